@@ -1,0 +1,1 @@
+"""Typed settings, their profiles, and `params.yaml`."""

@@ -1,0 +1,86 @@
+"""Turning profiles, YAML and KEY=VALUE text into settings, with errors that name the cure."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from skypicket.config.profiles import PROFILES
+from skypicket.config.settings import BUDGETS, Settings
+from skypicket.runtime.errors import UsageError
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A sentence with the nearest choice, or with all of them."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(choices)}."
+
+
+def parse_yaml(source: str | Path, origin: str) -> Any:
+    """YAML 1.2, as DVC reads it: `no` is a word and `3e-3` a number."""
+    try:
+        return YAML(typ="safe", pure=True).load(source)
+    except (YAMLError, ValueError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{origin}, line {mark.line + 1}" if mark else origin
+        problem = getattr(error, "problem", None) or "it is not UTF-8 text"
+        raise UsageError(f"{where}: not valid YAML: {problem}.") from error
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {f"{prefix}{key}": value}
+    return flat
+
+
+def from_profile(name: str) -> Settings:
+    if name not in PROFILES:
+        raise UsageError(f"There is no profile {name!r}. {suggest(name, PROFILES)}")
+    return with_values(Settings(), flatten({"profile": name, **PROFILES[name]}), f"profile {name}")
+
+
+def with_overrides(settings: Settings, overrides: Iterable[str]) -> Settings:
+    """Apply `KEY=VALUE` texts, where VALUE is YAML."""
+    values: dict[str, Any] = {}
+    for override in overrides:
+        key, equals, text = (part.strip() for part in override.partition("="))
+        if not equals:
+            raise UsageError(f"--set {override}: write KEY=VALUE, as in train.minutes=10.")
+        if key == "profile":
+            raise UsageError(f"--set {override}: choose a profile with --profile.")
+        values |= flatten({key: parse_yaml(text, f"--set {override}")})
+    return with_values(settings, values, "--set")
+
+
+def with_values(settings: Settings, values: Mapping[str, Any], origin: str) -> Settings:
+    """Change the dotted keys in `values`. A new budget replaces the old one."""
+    known = flatten(settings.model_dump())
+    for key in values:
+        if key not in known:
+            same_ending = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
+            hint = f"Did you mean {same_ending[0]}?" if same_ending else suggest(key, known)
+            raise UsageError(f"{origin}: there is no setting {key!r}. {hint}")
+    budgets = {f"train.{name}": None for name in BUDGETS}
+    if any(values.get(key) is not None for key in budgets):
+        known |= budgets
+    nested: dict[str, Any] = {}
+    for key, value in {**known, **values}.items():
+        section, _, name = key.rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[name] = value
+    try:
+        return Settings.model_validate(nested)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"][:2]))
+        key = key if key in known else str(first["loc"][0])
+        given = "" if isinstance(first["input"], Mapping) else f" cannot be {first['input']!r}"
+        reason = first["msg"].removeprefix("Value error, ")
+        if first["type"] == "string_pattern_mismatch":
+            reason = "use letters, digits, dots, dashes and underscores"
+        raise UsageError(f"{origin}: {key}{given}: {reason[0].lower()}{reason[1:]}.") from error

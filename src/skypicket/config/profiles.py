@@ -1,0 +1,29 @@
+"""Named starting points. Each lists only what differs from the defaults."""
+
+from typing import Any
+
+PROFILES: dict[str, dict[str, Any]] = {
+    "default": {},
+    # A quick trial of the whole pipeline, and the only profile with lowered gates.
+    "sample": {
+        "models": ["yolo11n"],
+        "train": {"steps": 300},
+        "accept": {"min_map50": 0.1, "min_recall": 0.1},
+    },
+    # AU-YOLO's published settings, with ultralytics' defaults where the paper is silent.
+    "paper": {
+        "train": {
+            "epochs": 400,
+            "sampling": "frames",
+            "image_size": 640,
+            "batch": 16,
+            "accumulate": 4,
+            "optimizer": "sgd",
+            "learning_rate": 0.01,
+            "momentum": 0.937,
+            "weight_decay": 0.0005,
+            "schedule": "cosine",
+            "warmup": 0.0075,
+        },
+    },
+}

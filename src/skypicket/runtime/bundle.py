@@ -1,0 +1,67 @@
+"""A release bundle: a folder of model files, and a manifest that holds their hashes."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .errors import SkypicketError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+ONNX = "model.onnx"
+
+
+def file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    digest: str  # of the manifest, and so of every file
+    model: str
+    classes: tuple[str, ...]
+    input_hw: tuple[int, int]
+    threshold: float
+    nms_iou: float
+    lineage: dict[str, Any]
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        """Read a bundle, refusing it unless every file is as it was written."""
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise SkypicketError(
+                f"{folder} is not a bundle: it has no {MANIFEST}. "
+                "Give the bundle folder that `skypicket run` printed, or models:/NAME@champion."
+            )
+        try:
+            manifest = json.loads(path.read_bytes())
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
+            for name in sorted({ONNX, *manifest["files"]}):
+                if not (folder / name).is_file() or file_digest(folder / name) != manifest["files"][name]:
+                    raise SkypicketError(f"{folder / name} is missing or was changed. Copy the bundle again.")
+            height, width = manifest["input_hw"]
+            return cls(
+                folder,
+                file_digest(path),
+                manifest["model"],
+                tuple(manifest["classes"]),
+                (height, width),
+                manifest["threshold"],
+                manifest["nms_iou"],
+                manifest["lineage"],
+            )
+        except (ValueError, KeyError, TypeError) as error:
+            raise SkypicketError(f"{path} is damaged ({error!r}). Copy the bundle again.") from error
+
+    @classmethod
+    def seal(cls, folder: Path, **fields: Any) -> "Bundle":
+        """Write the manifest for the files now in `folder`."""
+        files = {path.name: file_digest(path) for path in sorted(folder.iterdir()) if path.name != MANIFEST}
+        manifest = {"format_version": FORMAT_VERSION, **fields, "files": files}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+        return cls.open(folder)

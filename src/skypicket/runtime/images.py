@@ -1,0 +1,74 @@
+"""Decoding and scaling, shared by validation, training and inference so that all see the same pixels."""
+
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import SkypicketError
+
+Image = NDArray[np.uint8]  # (height, width, 3), BGR
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"})
+PAD_GREY = 114
+
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # we report unreadable images ourselves
+
+
+def list_files(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[Path]:
+    """Files at any depth, in name order, less hidden files and archive litter."""
+    found: list[Path] = []
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if path.is_dir():
+            found += list_files(path, suffixes)
+        elif path.suffix.lower() in suffixes:
+            found.append(path)
+    return found
+
+
+def decode_image(content: bytes, name: str) -> Image:
+    """8-bit BGR, turned upright by its EXIF orientation."""
+    try:
+        image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
+    except cv2.error:
+        image = None
+    if image is None:
+        raise SkypicketError(f"{name} is empty, cut short or not an image. Replace it or remove it.")
+    return cast(Image, image)
+
+
+def read_image(path: Path) -> Image:
+    return decode_image(path.read_bytes(), str(path))
+
+
+def write_image(path: Path, image: Image) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+
+
+def scale_to_fit(image: Image, input_hw: tuple[int, int]) -> tuple[Image, Floats]:
+    """Resize to fit, keeping the aspect ratio. Also returns the factors that map a source xyxy box onto the result."""
+    height, width = image.shape[:2]
+    scale = min(input_hw[0] / height, input_hw[1] / width)
+    new_width, new_height = max(round(width * scale), 1), max(round(height * scale), 1)
+    # Bilinear sampling skips pixels below half size, and a far drone may be those pixels: halve first.
+    while image.shape[1] > 2 * new_width and image.shape[0] > 2 * new_height:
+        image = cast(Image, cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2)))
+    if image.shape[:2] != (new_height, new_width):
+        image = cast(Image, cv2.resize(image, (new_width, new_height)))
+    return image, np.array([new_width / width, new_height / height] * 2, np.float32)
+
+
+def letterbox(image: Image, input_hw: tuple[int, int]) -> tuple[Image, Floats]:
+    """`scale_to_fit`, then pad at the right and bottom."""
+    scaled, factors = scale_to_fit(image, input_hw)
+    below, right = input_hw[0] - scaled.shape[0], input_hw[1] - scaled.shape[1]
+    if below or right:
+        scaled = cast(Image, cv2.copyMakeBorder(scaled, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(PAD_GREY,) * 3))
+    return np.ascontiguousarray(scaled), factors
