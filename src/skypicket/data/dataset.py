@@ -1,0 +1,69 @@
+"""The images and boxes that validation kept. Later steps read this, never the user's label files."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from skypicket.records import Record, digest_of, read_json, write_json
+from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.images import Floats, Image, Ints, read_image
+
+FORMAT_VERSION = 1
+DATASET_FILE = "dataset.json"
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    path: str  # relative to the dataset's root
+    split: str
+    width: int
+    height: int
+    digest: str  # of the file's bytes
+    class_ids: Ints  # (n,)
+    xyxy: Floats  # (n, 4), in pixels of the upright image
+
+    def record(self) -> Record:
+        return vars(self) | {"class_ids": self.class_ids.tolist(), "xyxy": self.xyxy.astype(float).round(2).tolist()}
+
+    @classmethod
+    def from_record(cls, record: Record) -> "Frame":
+        xyxy = np.array(record["xyxy"], np.float32).reshape(-1, 4)
+        arrays: Record = {"class_ids": np.array(record["class_ids"], np.int64), "xyxy": xyxy}
+        return cls(**record | arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    root: Path
+    classes: tuple[str, ...]
+    frames: list[Frame] = field(repr=False)
+    synthetic: bool = False
+
+    def split(self, name: str) -> list[Frame]:
+        return [frame for frame in self.frames if frame.split == name]
+
+    def image(self, frame: Frame) -> Image:
+        return read_image(self.root / frame.path)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any image, box, split or class name, and not with the folder's place."""
+        return digest_of(self._record())
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / DATASET_FILE, {"format_version": FORMAT_VERSION, **self._record()}, compact=True)
+
+    @classmethod
+    def load(cls, folder: Path, root: Path) -> "Dataset":
+        record = read_json(folder / DATASET_FILE)
+        if record["format_version"] > FORMAT_VERSION:
+            raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
+        frames = [Frame.from_record(frame) for frame in record["frames"]]
+        return cls(root, tuple(record["classes"]), frames, record["synthetic"])
+
+    def _record(self) -> Record:
+        frames = [frame.record() for frame in self.frames]
+        return {"classes": self.classes, "synthetic": self.synthetic, "frames": frames}
