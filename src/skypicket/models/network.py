@@ -1,0 +1,44 @@
+"""The one network class, built from a variant."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from ultralytics.cfg import get_cfg
+from ultralytics.nn.tasks import DetectionModel
+from ultralytics.utils.torch_utils import initialize_weights
+
+from skypicket.models.registry import find_variant
+
+
+class Network(DetectionModel):
+    """Takes (batch, 3, height, width) RGB from 0 to 1. In training mode it gives the head's raw outputs."""
+
+    def __init__(self, name: str, classes: Sequence[str]) -> None:
+        variant = find_variant(name)
+        super().__init__(f"{variant.base}.yaml", nc=len(classes), verbose=False)
+        self.name = name
+        self.classes = tuple(classes)
+        self.args = get_cfg()  # the loss reads its gains here
+        # The runtime applies NMS to the one-to-many head. The NMS-free twin of YOLO26 and YOLOv10 learns from
+        # detached features, so dropping it saves time and changes nothing that ships.
+        self.end2end = False
+        self.head.fuse()
+        for part in variant.parts:
+            part(self)
+        initialize_weights(self)
+
+    @property
+    def head(self) -> Any:
+        return self.model[-1]
+
+
+def in_float32(outputs: dict[str, Any]) -> dict[str, Any]:
+    """The head's raw outputs for the loss or for decoding, which 16 bits would blur."""
+    return outputs | {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float()}
+
+
+def as_input(frames: Tensor) -> Tensor:
+    """(batch, height, width, 3) uint8 becomes channels-last (batch, 3, height, width) from 0 to 1."""
+    return frames.to(torch.float32).permute(0, 3, 1, 2) * (1 / 255)

@@ -1,0 +1,54 @@
+"""Training frames at deployment scale, decoded once and kept while memory allows."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from skypicket.data.dataset import Dataset
+from skypicket.runtime.images import Floats, Image, Ints, scale_to_fit
+
+TEXTURE_CELL = 16
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledFrame:
+    image: Image
+    class_ids: Ints
+    xyxy: Floats
+
+    @cached_property
+    def texture(self) -> NDArray[np.float64]:
+        """Edge strength per cell, outside the boxes. False alarms come from branches and masts, not plain sky."""
+        height, width = self.image.shape[:2]
+        edges = cv2.convertScaleAbs(cv2.Laplacian(np.ascontiguousarray(self.image[::2, ::2, 1]), cv2.CV_16S))
+        cells = (max(width // TEXTURE_CELL, 1), max(height // TEXTURE_CELL, 1))
+        strength = cv2.resize(edges, cells, interpolation=cv2.INTER_AREA).astype(np.float64)
+        for left, top, right, bottom in (self.xyxy // TEXTURE_CELL).astype(int):
+            strength[top : bottom + 1, left : right + 1] = 0
+        return strength + 0.5
+
+
+class FrameStore:
+    def __init__(self, dataset: Dataset, input_hw: tuple[int, int], memory_bytes: float) -> None:
+        self.dataset = dataset
+        self.frames = dataset.split("train")
+        self.input_hw = input_hw
+        self.capacity = int(np.clip(memory_bytes // (3 * input_hw[0] * input_hw[1]), 1, len(self.frames)))
+        self.get = lru_cache(maxsize=self.capacity)(self._load)
+
+    @property
+    def holds_all(self) -> bool:
+        return self.capacity == len(self.frames)
+
+    def preload(self, threads: int) -> None:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda index: self.get(index).texture, range(self.capacity)))
+
+    def _load(self, index: int) -> ScaledFrame:
+        frame = self.frames[index]
+        image, factors = scale_to_fit(self.dataset.image(frame), self.input_hw)
+        return ScaledFrame(image, frame.class_ids, frame.xyxy * factors)

@@ -1,0 +1,52 @@
+"""The input shape and tile size that suit a dataset's boxes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from skypicket.config.settings import TrainSettings
+from skypicket.data.dataset import Frame
+
+STRIDE = 32
+# Frames shrink until the median box, or the smallest tenth of the boxes, would fall below these long sides.
+MEDIAN_BOX_PX = 64
+SMALL_BOX_PX = 12
+AUTO_SIZE_RANGE = (128, 1920)
+# A tile holds 95% of the boxes at their largest zoom, with some surroundings.
+TILE_PER_BOX = 1.75
+SMALLEST_TILE = 96
+
+
+@dataclass(frozen=True)
+class Geometry:
+    input_hw: tuple[int, int]
+    tile: int
+    grid: int  # tiles are packed grid × grid, so that the network does not learn from padding on every side
+
+
+def plan_geometry(frames: Sequence[Frame], settings: TrainSettings) -> Geometry:
+    long_sides = np.array([max(frame.width, frame.height) for frame in frames])
+    box_shares = np.concatenate(
+        [
+            (frame.xyxy[:, 2:] - frame.xyxy[:, :2]).max(axis=1) / side
+            for frame, side in zip(frames, long_sides, strict=True)
+        ]
+    )
+    small, median, large = np.percentile(box_shares, [10, 50, 95])
+    size = settings.image_size
+    if size == "auto":
+        needed = min(max(MEDIAN_BOX_PX / median, SMALL_BOX_PX / small), np.percentile(long_sides, 75))
+        size = _round_up(np.clip(needed, *AUTO_SIZE_RANGE))
+    # Room for nine frames in ten: one camera gets its own shape, and a mix of portrait and landscape a square.
+    height, width = np.percentile([(frame.height, frame.width) for frame in frames] / long_sides[:, None], 90, axis=0)
+    fit = size / max(height, width)
+    tile = settings.tile_size
+    if tile == "auto":
+        tile = min(max(_round_up(large * size * TILE_PER_BOX), SMALLEST_TILE), size)
+    return Geometry((_round_up(height * fit), _round_up(width * fit)), tile, 2 if 2 * tile <= size else 1)
+
+
+def _round_up(pixels: float) -> int:
+    return math.ceil(round(pixels) / STRIDE) * STRIDE

@@ -1,0 +1,59 @@
+"""How to use the hardware that is here."""
+
+import ctypes
+import platform
+from dataclasses import dataclass
+
+import torch
+
+from skypicket.config.settings import TrainSettings
+from skypicket.runtime.errors import UsageError
+from skypicket.runtime.host import usable_cores
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+
+
+@dataclass(frozen=True)
+class Hardware:
+    cuda: bool
+    processes: int
+    cores: int  # for each process
+    half: torch.dtype | None  # the 16-bit type to mix in, if one is faster here
+
+    def device(self, rank: int) -> torch.device:
+        return torch.device("cuda", rank) if self.cuda else torch.device("cpu")
+
+    @property
+    def loader_workers(self) -> int:
+        """On a CPU, making batches is a few percent of a step and the cores are busy anyway."""
+        return min(self.cores - 1, 8) if self.cuda else 0
+
+    def __str__(self) -> str:
+        kind = f"{self.processes} × {torch.cuda.get_device_name()}" if self.cuda else "CPU"
+        precision = str(self.half or torch.float32).removeprefix("torch.")
+        return f"{kind}, {self.cores * self.processes} cores, {precision}"
+
+
+def find_hardware(settings: TrainSettings) -> Hardware:
+    gpus = 0 if settings.device == "cpu" else torch.cuda.device_count()
+    if settings.device == "cuda" and not gpus:
+        raise UsageError("train.device is cuda, but PyTorch sees no GPU. Check the driver, or set train.device=auto.")
+    processes = max(gpus, 1) if settings.processes == "auto" else settings.processes
+    if gpus and processes > gpus:
+        raise UsageError(f"train.processes is {processes}, but there are only {gpus} GPUs. Lower it or set it to auto.")
+    half = None if settings.precision == "float32" else _fast_half_type(cuda=gpus > 0)
+    return Hardware(gpus > 0, processes, max(usable_cores() // processes, 1), half)
+
+
+def _fast_half_type(cuda: bool) -> torch.dtype | None:
+    if cuda:
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    # Without these instructions bfloat16 is emulated, and slower than float32.
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting it in again costs a fifth of a CPU step."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, 2**30)

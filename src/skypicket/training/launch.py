@@ -1,0 +1,69 @@
+"""Running a job in one process, or in several through torch's DistributedDataParallel."""
+
+import pickle
+import tempfile
+import time
+from collections.abc import Sequence
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import torch
+from torch import distributed, multiprocessing
+
+from skypicket.models.network import Network
+from skypicket.orphans import exit_with_parent
+from skypicket.progress import console
+from skypicket.runtime.errors import SkypicketError
+from skypicket.training.checkpoint import State
+from skypicket.training.loop import Job, MetricLog, TrainingLoop
+
+
+def run_job(job: Job, log: MetricLog) -> tuple[Network, State]:
+    processes = job.plan.hardware.processes
+    if processes == 1:
+        return TrainingLoop(job, 0, log).run()
+    with tempfile.TemporaryDirectory() as folder:
+        meeting = Path(folder, "rendezvous")
+        # The job travels by file, as a container's shared memory may be too small for the weights.
+        Path(folder, "job").write_bytes(pickle.dumps(job))
+        spawn = multiprocessing.get_context("spawn")
+        others = [spawn.Process(target=_follow, args=(Path(folder), rank)) for rank in range(1, processes)]
+        for process in others:
+            process.start()
+        try:
+            _wait_for_start(others, Path(folder))
+            return _run_rank(job, 0, meeting, log)
+        finally:
+            for process in others:
+                process.kill()
+                process.join()
+
+
+def _wait_for_start(others: Sequence[BaseProcess], folder: Path) -> None:
+    """The rendezvous would wait half an hour for a process that died while starting."""
+    while len(list(folder.glob("started-*"))) < len(others):
+        if not all(process.is_alive() for process in others):
+            raise SkypicketError("A training process died while starting. Check memory, or set train.processes=1.")
+        time.sleep(0.05)
+
+
+def _follow(folder: Path, rank: int) -> None:
+    exit_with_parent()
+    console.quiet = True
+    job = pickle.loads((folder / "job").read_bytes())
+    (folder / f"started-{rank}").touch()
+    _run_rank(job, rank, folder / "rendezvous", lambda _point, _step: None)
+
+
+def _run_rank(job: Job, rank: int, meeting: Path, log: MetricLog) -> tuple[Network, State]:
+    hardware = job.plan.hardware
+    if hardware.cuda:
+        torch.cuda.set_device(rank)
+    backend = "nccl" if hardware.cuda else "gloo"
+    distributed.init_process_group(backend, meeting.as_uri(), world_size=hardware.processes, rank=rank)
+    try:
+        result = TrainingLoop(job, rank, log).run()
+        distributed.barrier()
+        return result
+    finally:
+        distributed.destroy_process_group()

@@ -1,0 +1,110 @@
+"""One optimisation step, and the state that it changes."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from skypicket.config.settings import TrainSettings
+from skypicket.models.network import Network, as_input, in_float32
+from skypicket.training.batch import Batch
+from skypicket.training.plan import Plan
+
+MAX_GRADIENT_NORM = 10.0
+AVERAGE_EVERY = 4  # steps
+AVERAGE_SPAN = 0.05  # of the steps so far
+
+
+class Learner:
+    """Holds the live network, its optimiser, and the moving average of its weights that is scored and kept."""
+
+    def __init__(self, network: Network, plan: Plan, rank: int) -> None:
+        self.plan = plan
+        self.device = plan.hardware.device(rank)
+        self.network = network.to(self.device, memory_format=torch.channels_last).train()
+        self.average: Network = deepcopy(self.network).eval().requires_grad_(False)
+        self.criterion = self.network.init_criterion()
+        self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
+        self.optimiser = make_optimiser(self.network, plan.settings)
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=plan.hardware.half == torch.float16)
+        self.forward = self.network
+        if plan.hardware.processes > 1:
+            self.forward = DistributedDataParallel(
+                self.network, forward_sync_buffers=False, gradient_as_bucket_view=True
+            )
+        self._live, self._averaged = (
+            [tensor for tensor in model.state_dict().values() if tensor.is_floating_point()]
+            for model in (self.network, self.average)
+        )
+
+    def step(self, batches: Iterator[Batch], learning_rate: float) -> dict[str, Tensor]:
+        """Returns the last pass's loss terms."""
+        for _ in range(self.plan.settings.accumulate):
+            loss, terms = self.loss(next(batches))
+            # Ultralytics' loss is a sum over the batch, and DDP averages over processes.
+            self.scaler.scale(loss * self.plan.hardware.processes).backward()
+        for group in self.optimiser.param_groups:
+            group["lr"] = learning_rate
+        self.scaler.unscale_(self.optimiser)
+        nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT_NORM, foreach=True)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return terms
+
+    def loss(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
+        batch = {key: value.to(self.device, non_blocking=True) for key, value in batch.items()}
+        half = self.plan.hardware.half
+        with torch.autocast(self.device.type, half, enabled=half is not None):
+            outputs = self.forward(as_input(batch["frames"]))
+        losses, terms = self.criterion(in_float32(outputs), batch)
+        return losses.sum(), terms
+
+    def update_average(self, step: int, last: bool) -> None:
+        if step % AVERAGE_EVERY == 0 or last:
+            torch._foreach_lerp_(self._averaged, self._live, min(AVERAGE_EVERY / (AVERAGE_SPAN * step), 1.0))
+
+    def tensors(self) -> dict[str, Tensor]:
+        moments = {
+            f"{index}.{name}": value
+            for index, state in self.optimiser.state_dict()["state"].items()
+            for name, value in state.items()
+        }
+        return (
+            prefixed("network", self.network.state_dict())
+            | prefixed("average", self.average.state_dict())
+            | prefixed("optimiser", moments)
+        )
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.network.load_state_dict(under("network", tensors))
+        self.average.load_state_dict(under("average", tensors))
+        parameters = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
+        for key, value in under("optimiser", tensors).items():
+            index, name = key.split(".")
+            parameter = parameters[int(index)]
+            # Fused optimisers walk raw memory, so a moment must be laid out as its parameter is.
+            restored = value.to(self.device) if name == "step" else torch.empty_like(parameter).copy_(value)
+            self.optimiser.state[parameter][name] = restored
+
+
+def make_optimiser(network: Network, settings: TrainSettings) -> torch.optim.Optimizer:
+    kernels = {id(module.weight) for module in network.modules() if isinstance(module, nn.Conv2d)}
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": [p for p in trained if id(p) in kernels], "weight_decay": settings.weight_decay},
+        {"params": [p for p in trained if id(p) not in kernels], "weight_decay": 0.0},
+    ]
+    if settings.optimizer == "sgd":
+        return torch.optim.SGD(groups, settings.learning_rate, settings.momentum, nesterov=True, foreach=True)
+    return torch.optim.AdamW(groups, settings.learning_rate, betas=(settings.momentum, 0.99), fused=True)
+
+
+def prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name.partition("/")[2]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}/")}

@@ -1,0 +1,55 @@
+"""Feeding batches to one training process."""
+
+import sys
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+import torch
+from torch.utils import data
+
+from skypicket.data.dataset import Dataset
+from skypicket.training.batch import Batch, Sampler
+from skypicket.training.frames import FrameStore
+from skypicket.training.mosaics import MosaicSampler
+from skypicket.training.plan import Plan
+from skypicket.training.tiles import TileSampler
+
+
+class Batches(data.Dataset[Batch]):
+    """Each batch is seeded by its number, so a resumed run sees what an unbroken one would."""
+
+    def __init__(self, dataset: Dataset, plan: Plan, rank: int) -> None:
+        self.plan, self.rank = plan, rank
+        self.progress = torch.zeros(1, dtype=torch.float64)
+        workers, seed = plan.hardware.loader_workers, plan.settings.seed
+        cv2.setNumThreads(1)  # tiles are too small to share out
+        store = FrameStore(dataset, plan.geometry.input_hw, plan.cache_bytes)
+        if store.holds_all:
+            store.preload(plan.hardware.cores)  # before the workers fork, so that they share it
+        elif workers:
+            store = FrameStore(dataset, plan.geometry.input_hw, plan.cache_bytes / workers)
+        self.sampler: Sampler = (
+            TileSampler(store, plan.geometry, plan.batch, seed)
+            if plan.settings.sampling == "tiles"
+            else MosaicSampler(store, plan.batch, seed, rank, plan.hardware.processes)
+        )
+
+    def __getitem__(self, number: int) -> Batch:
+        rng = np.random.default_rng([self.plan.settings.seed, self.rank, number])
+        return self.sampler.batch(number, rng, float(self.progress))
+
+    def starting_at(self, number: int) -> Iterator[Batch]:
+        workers = self.plan.hardware.loader_workers
+        if not workers:
+            return map(self.__getitem__, range(number, sys.maxsize))
+        self.progress.share_memory_()
+        loader = data.DataLoader(
+            self,
+            batch_size=None,
+            sampler=range(number, sys.maxsize),
+            num_workers=workers,
+            pin_memory=torch.cuda.is_available(),
+            multiprocessing_context="fork",
+        )
+        return iter(loader)

@@ -1,0 +1,67 @@
+"""A training job with every `auto` decided."""
+
+import math
+from dataclasses import dataclass
+
+from skypicket.config.settings import TrainSettings
+from skypicket.data.dataset import Dataset
+from skypicket.runtime.host import memory_limit
+from skypicket.training.geometry import Geometry, plan_geometry
+from skypicket.training.hardware import Hardware, find_hardware
+
+FINAL_RATE = 0.01  # of the peak
+CPU_BATCH_PIXELS = 32 * 128 * 128
+GPU_BATCH_PIXELS = 4 * CPU_BATCH_PIXELS
+SMALLEST_AUTO_BATCH = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: TrainSettings
+    hardware: Hardware
+    geometry: Geometry
+    batch: int  # tiles or frames per pass, in each process
+    pixels_per_step: int
+    steps: int | None
+    seconds: float | None
+    cache_bytes: float  # for each process
+
+    def progress(self, step: int, seconds: float) -> float:
+        """The share of the budget that is spent."""
+        if self.steps:
+            return step / self.steps
+        assert self.seconds
+        return min(seconds / self.seconds, 1.0)
+
+    def learning_rate(self, progress: float) -> float:
+        settings = self.settings
+        decay = 1 - progress if settings.schedule == "linear" else (1 + math.cos(math.pi * progress)) / 2
+        warmth = min(progress / settings.warmup, 1.0) if settings.warmup else 1.0
+        return settings.learning_rate * max(warmth, FINAL_RATE) * (FINAL_RATE + (1 - FINAL_RATE) * decay)
+
+    def __str__(self) -> str:
+        height, width = self.geometry.input_hw
+        budget = f"{self.steps} steps" if self.steps else f"{(self.seconds or 0) / 60:g} minutes"
+        samples = f"{self.geometry.tile} px tiles" if self.settings.sampling == "tiles" else "whole frames"
+        return f"{budget} on {samples}, for {width}×{height} input ({self.hardware})"
+
+
+def make_plan(dataset: Dataset, settings: TrainSettings) -> Plan:
+    hardware = find_hardware(settings)
+    frames = dataset.split("train")
+    geometry = plan_geometry(frames, settings)
+    tiled = settings.sampling == "tiles"
+    sample_pixels = (geometry.tile if tiled else max(geometry.input_hw)) ** 2
+    batch = settings.batch
+    if batch == "auto":
+        pixels = GPU_BATCH_PIXELS * hardware.processes if hardware.cuda else CPU_BATCH_PIXELS
+        batch = max(pixels // sample_pixels, SMALLEST_AUTO_BATCH)
+    per_canvas = geometry.grid**2 if tiled else 1
+    own_batch = math.ceil(batch / hardware.processes / per_canvas) * per_canvas
+    per_step = own_batch * hardware.processes * settings.accumulate
+    steps = math.ceil(settings.epochs * len(frames) / per_step) if settings.epochs else settings.steps
+    seconds = None if steps else 60 * (settings.minutes or (20 if hardware.cuda else 10))
+    memory = memory_limit() / 3 if settings.cache_gb == "auto" else settings.cache_gb * 2**30
+    return Plan(
+        settings, hardware, geometry, own_batch, per_step * sample_pixels, steps, seconds, memory / hardware.processes
+    )

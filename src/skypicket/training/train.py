@@ -1,0 +1,63 @@
+"""Training one model and storing the result."""
+
+from pathlib import Path
+
+import torch
+
+from skypicket.config.settings import TrainSettings
+from skypicket.data.dataset import Dataset
+from skypicket.models.network import Network
+from skypicket.models.storage import save_network
+from skypicket.models.trained import CURVES, TRAINING_RECORD, write_seen_images
+from skypicket.progress import say
+from skypicket.records import Record, digest_of, write_csv, write_json
+from skypicket.training.checkpoint import Checkpoint
+from skypicket.training.launch import run_job
+from skypicket.training.loop import Job, MetricLog
+from skypicket.training.plan import make_plan
+from skypicket.training.warm_start import inherit, read_parent
+
+
+def train_model(
+    name: str,
+    dataset: Dataset,
+    settings: TrainSettings,
+    out: Path,
+    *,
+    scratch: Path,
+    code_hash: str,
+    log: MetricLog,
+    weights: Path | None = None,
+) -> Record:
+    """Train `name` into `out`, resuming from `scratch` if the same job was cut short there."""
+    plan = make_plan(dataset, settings)
+    torch.manual_seed(settings.seed)
+    network = Network(name, dataset.classes)
+    say(f"Training {name}: {plan}.")
+    parent = read_parent(weights) if weights else None
+    if parent:
+        say(f"{inherit(network, parent):.0%} of its weights come from {settings.weights}.")
+    identity = {
+        "model": name,
+        "data_hash": dataset.digest,
+        "code_hash": code_hash,
+        "parent": parent.digest if parent else None,
+        "settings": settings.model_dump(),
+    }
+    checkpoint = Checkpoint(scratch / "checkpoint.safetensors", digest_of(identity))
+    trained, state = run_job(Job(network, dataset, plan, checkpoint), log)
+    record = identity | {
+        "input_hw": plan.geometry.input_hw,
+        "tile": plan.geometry.tile if settings.sampling == "tiles" else None,
+        "hardware": str(plan.hardware),
+        "steps": state.step,
+        "best_step": state.best_step,
+        "seconds": round(state.seconds, 1),
+    }
+    save_network(trained, out)
+    write_json(out / TRAINING_RECORD, record)
+    write_csv(out / CURVES, state.curves)
+    seen = {frame.digest for frame in dataset.frames if frame.split != "test"}
+    write_seen_images(out, seen | (parent.seen_images if parent else set()))
+    say(f"Trained {name} for {state.step} steps in {state.seconds:.0f} s, and kept step {state.best_step}.")
+    return record
