@@ -1,0 +1,1 @@
+"""Testing a bundle before it may be released."""

@@ -1,0 +1,34 @@
+"""Time the bundle on this machine, and stop the release unless every gate passes."""
+
+from pathlib import Path
+
+from skypicket.acceptance.gates import judge
+from skypicket.acceptance.local import measure_locally
+from skypicket.config.settings import AcceptSettings
+from skypicket.evaluation.predict import spread
+from skypicket.progress import say
+from skypicket.records import read_json, write_json
+from skypicket.runtime.bundle import Bundle
+from skypicket.runtime.errors import SkypicketError
+from skypicket.steps.context import Context
+from skypicket.steps.graph import ACCEPTANCE, METRICS
+
+TIMED_IMAGES = 20
+
+
+def run(
+    context: Context, settings: AcceptSettings, data: Path, dataset: Path, bundle: Path, evaluation: Path, out: Path
+) -> None:
+    loaded, opened = context.load_dataset(dataset, data), Bundle.open(bundle)
+    context.run.log_params(settings.model_dump())
+    measured = measure_locally(opened, [loaded.image(frame) for frame in spread(loaded.split("test"), TIMED_IMAGES)])
+    gates = judge(opened.digest, read_json(evaluation / METRICS), measured, settings)
+    failed = [gate for gate in gates if not gate.passed]
+    write_json(out / ACCEPTANCE, {"passed": not failed, **measured, "gates": [gate.record() for gate in gates]})
+    context.run.log_metrics({key: measured[key] for key in ("p50_ms", "p95_ms", "cold_start_ms")})
+    context.run.log_file(out / ACCEPTANCE)
+    if failed:
+        raise SkypicketError(
+            "\n  ".join(["The model failed acceptance, so nothing was registered.", *map(str, failed)])
+        )
+    say(f"Accepted: {measured['p50_ms']:.1f} ms a frame on this machine (p95 {measured['p95_ms']:.1f} ms).")

@@ -1,0 +1,43 @@
+"""Choose, on val, which trained model goes on."""
+
+import shutil
+from pathlib import Path
+
+from skypicket.config.settings import TrainSettings
+from skypicket.data.dataset import Dataset
+from skypicket.models.trained import TRAINING_RECORD
+from skypicket.progress import say
+from skypicket.records import Record, read_json, write_json
+from skypicket.release.tracking import metric_name
+from skypicket.steps.context import Context
+from skypicket.steps.graph import SELECTION
+
+
+def run(context: Context, settings: list[str], data: Path, dataset: Path, trained: Path, out: Path) -> None:
+    """`trained` holds one folder for each model named in `settings`."""
+    loaded = context.load_dataset(dataset, data)
+    scores = {name: _score_on_val(trained / name, loaded) for name in settings} if len(settings) > 1 else {}
+    winner = max(scores, key=lambda name: scores[name]["map50"], default=settings[0])
+    shutil.copytree(trained / winner, out, dirs_exist_ok=True)
+    write_json(out / SELECTION, {"selected": winner, "val": scores})
+    context.run.set_tags({"selected": winner})
+    context.run.log_metrics({metric_name("val_map50", name): row["map50"] for name, row in scores.items()})
+    if scores:
+        say(
+            f"Selected {winner} by val mAP50: "
+            + ", ".join(f"{name} {row['map50']:.3f}" for name, row in scores.items())
+        )
+
+
+def _score_on_val(folder: Path, dataset: Dataset) -> Record:
+    # Imported here because a single model needs no scoring, and torch takes seconds to load.
+    from skypicket.models.storage import load_network
+    from skypicket.training.hardware import find_hardware
+    from skypicket.training.scoring import score_network
+
+    height, width = read_json(folder / TRAINING_RECORD)["input_hw"]
+    hardware = find_hardware(TrainSettings())
+    network = load_network(folder).to(hardware.device(0))
+    return score_network(
+        network, hardware, (height, width), dataset, dataset.split("val"), f"Scoring {folder.name} on val"
+    )
