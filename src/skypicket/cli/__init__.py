@@ -1,0 +1,1 @@
+"""The command line. Commands import their libraries when called, so that it starts at once."""

@@ -1,0 +1,49 @@
+"""What DVC cannot see for itself: our code, the starting weights, this machine and the registry."""
+
+import os
+from pathlib import Path
+
+from skypicket.config.settings import Settings
+from skypicket.records import Record, digest_of, write_json
+from skypicket.release.location import database_file, is_registered, local_weights, tracking_uri, without_password
+from skypicket.runtime.bundle import Bundle, file_digest
+from skypicket.runtime.host import describe_host
+from skypicket.steps.code_version import code_hash
+from skypicket.steps.graph import STEPS
+from skypicket.workspace.layout import FINGERPRINTS, PRIVATE
+
+
+def write_fingerprints(settings: Settings) -> None:
+    """One file per step, in the current folder's workspace."""
+    uri = tracking_uri(Path())
+    outside: dict[str, Record] = {
+        "train": {"weights": _weights_identity(settings, uri)},
+        "accept": {"device": describe_host()},
+        "register": {"registry": _registry_identity(uri)},
+    }
+    for step in ("sample", *STEPS):
+        write_json(FINGERPRINTS / f"{step}.json", {"code": code_hash(step), **outside.get(step, {})})
+
+
+def _weights_identity(settings: Settings, uri: str) -> str | None:
+    weights = settings.train.weights
+    if not weights:
+        return None
+    if is_registered(weights):
+        from skypicket.release.connection import connect
+        from skypicket.release.registry import BUNDLE_TAG, Registry
+        from skypicket.release.starting_weights import registered_weights
+
+        with connect(uri) as client:
+            return registered_weights(weights, Registry(client, settings.registry.name))[1].tags.get(BUNDLE_TAG)
+    path = local_weights(weights)
+    return Bundle.open(path).digest if path.is_dir() else file_digest(path)
+
+
+def _registry_identity(uri: str) -> str:
+    """A SQLite registry gets a new token whenever it starts empty, as it does in a clone of the workspace."""
+    database, token = database_file(uri), PRIVATE / "registry-token"
+    if not token.exists() or (database and not database.exists()):
+        PRIVATE.mkdir(exist_ok=True)
+        token.write_text(os.urandom(16).hex())
+    return digest_of([without_password(os.environ.get("MLFLOW_TRACKING_URI", "")), token.read_text()])

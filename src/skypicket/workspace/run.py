@@ -1,0 +1,79 @@
+"""`skypicket run`: set a workspace up, and let DVC bring it up to date."""
+
+import logging
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from dvc.exceptions import DvcException, ReproductionError
+from dvc.repo import Repo
+from dvc.stage.exceptions import StageCmdFailedError
+from filelock import FileLock, Timeout
+
+from skypicket.data.yolo_layout import dataset_root
+from skypicket.records import Record
+from skypicket.release.location import SQLITE, database_file
+from skypicket.runtime.errors import SkypicketError
+from skypicket.workspace.choices import choose_folder, choose_settings
+from skypicket.workspace.history import commit
+from skypicket.workspace.layout import PRIVATE
+from skypicket.workspace.outcome import read_outcome
+from skypicket.workspace.setup import check_folder, prepare
+
+
+def run_pipeline(data: Path | None, workspace: Path | None, profile: str | None, overrides: list[str]) -> Record:
+    source = dataset_root(data) if data else None
+    root = choose_folder(source, workspace, profile)
+    check_folder(root)
+    settings = choose_settings(root, source, profile, overrides)
+    with working_in(root):
+        prepare(root, source, settings)
+        reproduce(root)
+        outcome = read_outcome(root)
+        commit(root, f"Release {outcome['name']} version {outcome['version']}")
+    return outcome
+
+
+@contextmanager
+def working_in(root: Path) -> Iterator[None]:
+    """Hold the workspace's lock, and give DVC's stages this installation and this registry."""
+    (root / PRIVATE).mkdir(parents=True, exist_ok=True)
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    os.environ["SHELL"] = "/bin/sh"
+    if database := database_file(os.environ.get("MLFLOW_TRACKING_URI", "")):
+        os.environ["MLFLOW_TRACKING_URI"] = SQLITE + quote(str(database))  # a relative path is relative to here
+    logging.getLogger("dvc").setLevel(logging.ERROR)
+    try:
+        with FileLock(root / PRIVATE / "lock", timeout=0), chdir(root), _output_to_stderr():
+            yield
+    except Timeout:
+        raise SkypicketError(f"Another run is using {root}. Wait for it, or give another --workspace.") from None
+    except DvcException as error:
+        cause = error.__cause__ if isinstance(error, ReproductionError) else error
+        if isinstance(cause, StageCmdFailedError):
+            raise SkypicketError(f"The run stopped: {cause}.") from error
+        raise SkypicketError(f"DVC failed in {root}: {cause}") from error
+
+
+def reproduce(root: Path) -> None:
+    with Repo(str(root)) as repo:
+        repo.scm_context.quiet = True
+        repo.reproduce()
+
+
+@contextmanager
+def _output_to_stderr() -> Iterator[None]:
+    """Standard output is for the result alone, whatever DVC or a stage prints."""
+    sys.stdout.flush()
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(original, 1)
+        os.close(original)

@@ -1,0 +1,41 @@
+"""What each DVC stage runs, with the workspace as the current folder."""
+
+import platform
+from pathlib import Path
+from typing import Any
+
+from skypicket.config.params_file import PARAMS, read_params
+from skypicket.config.parsing import suggest
+from skypicket.orphans import exit_with_parent
+from skypicket.records import digest_of
+from skypicket.release.location import tracking_uri
+from skypicket.runtime.errors import UsageError
+from skypicket.steps.graph import DATA, STEPS
+from skypicket.workspace.layout import PRIVATE, output_of
+
+
+def run_stage(name: str, model: str | None) -> None:
+    exit_with_parent()
+    if not Path(PARAMS).is_file():
+        raise UsageError(f"There is no {PARAMS} here. Run `dvc repro` in a workspace, or `skypicket run` to make one.")
+    settings = read_params(Path(PARAMS))
+    if name == "fingerprint":
+        from skypicket.workspace.fingerprints import write_fingerprints
+
+        write_fingerprints(settings)
+    elif name == "sample":
+        from skypicket.steps import sample
+
+        sample.run(output_of(DATA))
+    elif name in STEPS:
+        from skypicket.steps.execute import PipelineRun, execute
+
+        step = STEPS[name]
+        arguments: dict[str, Any] = {argument: output_of(source) for argument, source in step.inputs.items()}
+        if step.per_model:
+            arguments["model"] = model
+        # One run at a time uses a workspace, so its path can be the key.
+        pipeline = PipelineRun(settings, tracking_uri(Path()), digest_of([platform.node(), str(Path.cwd())]))
+        execute(name, pipeline, output_of(name, model), PRIVATE / output_of(name, model), **arguments)
+    else:
+        raise UsageError(f"There is no step {name!r}. {suggest(name, STEPS)}")
