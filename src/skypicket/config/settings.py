@@ -59,10 +59,10 @@ class TrainSettings(Section):
     tile_size: Pixels | Auto = Field(default="auto", description="side of a training tile")
     batch: Count | Auto = Field(default="auto", description="tiles or frames per pass, over all processes")
     accumulate: Count = Field(default=1, description="passes per step")
-    optimizer: Literal["adamw", "sgd"] = Field(default="adamw", description="adamw or sgd")
-    learning_rate: Positive = Field(default=0.003, description="the peak; it decays to a hundredth")
+    optimizer: Literal["muon", "adamw", "sgd"] = Field(default="muon", description="muon, adamw or sgd")
+    learning_rate: Positive = Field(default=0.006, description="the peak; it decays to a hundredth")
     momentum: Annotated[float, Field(gt=0, lt=1)] = Field(
-        default=0.9, description="SGD's momentum or AdamW's first beta"
+        default=0.9, description="SGD's momentum or the others' first beta"
     )
     weight_decay: Share = Field(default=0.05, description="on convolution weights only")
     schedule: Literal["linear", "cosine"] = Field(default="linear", description="linear or cosine decay")

@@ -11,11 +11,12 @@ from skypicket.data.dataset import Frame
 
 STRIDE = 32
 # Frames shrink until the median box, or the smallest tenth of the boxes, would fall below these long sides.
-MEDIAN_BOX_PX = 64
-SMALL_BOX_PX = 12
+MEDIAN_BOX_PX = 48
+SMALL_BOX_PX = 8
+GPU_DETAIL = 2  # a GPU affords twice those
 AUTO_SIZE_RANGE = (128, 1920)
-# A tile holds 95% of the boxes at their largest zoom, with some surroundings.
-TILE_PER_BOX = 1.75
+# A tile holds 95% of the boxes, with some surroundings.
+TILE_PER_BOX = 1.3
 SMALLEST_TILE = 96
 
 
@@ -26,7 +27,7 @@ class Geometry:
     grid: int  # tiles are packed grid × grid, so that the network does not learn from padding on every side
 
 
-def plan_geometry(frames: Sequence[Frame], settings: TrainSettings) -> Geometry:
+def plan_geometry(frames: Sequence[Frame], settings: TrainSettings, cuda: bool = False) -> Geometry:
     long_sides = np.array([max(frame.width, frame.height) for frame in frames])
     box_shares = np.concatenate(
         [
@@ -37,7 +38,8 @@ def plan_geometry(frames: Sequence[Frame], settings: TrainSettings) -> Geometry:
     small, median, large = np.percentile(box_shares, [10, 50, 95])
     size = settings.image_size
     if size == "auto":
-        needed = min(max(MEDIAN_BOX_PX / median, SMALL_BOX_PX / small), np.percentile(long_sides, 75))
+        detail = GPU_DETAIL if cuda else 1
+        needed = min(detail * max(MEDIAN_BOX_PX / median, SMALL_BOX_PX / small), np.percentile(long_sides, 75))
         size = _round_up(np.clip(needed, *AUTO_SIZE_RANGE))
     # Room for nine frames in ten: one camera gets its own shape, and a mix of portrait and landscape a square.
     height, width = np.percentile([(frame.height, frame.width) for frame in frames] / long_sides[:, None], 90, axis=0)

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from skypicket.config.settings import TrainSettings
 from skypicket.models.network import Network, as_input, in_float32
 from skypicket.training.batch import Batch
+from skypicket.training.optimisers import make_optimiser
 from skypicket.training.plan import Plan
 
 MAX_GRADIENT_NORM = 10.0
@@ -27,7 +27,7 @@ class Learner:
         self.average: Network = deepcopy(self.network).eval().requires_grad_(False)
         self.criterion = self.network.init_criterion()
         self.parameters = [parameter for parameter in self.network.parameters() if parameter.requires_grad]
-        self.optimiser = make_optimiser(self.network, plan.settings)
+        self.optimiser = make_optimiser(self.network, plan.settings, plan.hardware.half)
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=plan.hardware.half == torch.float16)
         self.forward = self.network
         if plan.hardware.processes > 1:
@@ -88,18 +88,6 @@ class Learner:
             # Fused optimisers walk raw memory, so a moment must be laid out as its parameter is.
             restored = value.to(self.device) if name == "step" else torch.empty_like(parameter).copy_(value)
             self.optimiser.state[parameter][name] = restored
-
-
-def make_optimiser(network: Network, settings: TrainSettings) -> torch.optim.Optimizer:
-    kernels = {id(module.weight) for module in network.modules() if isinstance(module, nn.Conv2d)}
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    groups = [
-        {"params": [p for p in trained if id(p) in kernels], "weight_decay": settings.weight_decay},
-        {"params": [p for p in trained if id(p) not in kernels], "weight_decay": 0.0},
-    ]
-    if settings.optimizer == "sgd":
-        return torch.optim.SGD(groups, settings.learning_rate, settings.momentum, nesterov=True, foreach=True)
-    return torch.optim.AdamW(groups, settings.learning_rate, betas=(settings.momentum, 0.99), fused=True)
 
 
 def prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -10,8 +10,8 @@ from skypicket.training.geometry import Geometry, plan_geometry
 from skypicket.training.hardware import Hardware, find_hardware
 
 FINAL_RATE = 0.01  # of the peak
-CPU_BATCH_PIXELS = 32 * 128 * 128
-GPU_BATCH_PIXELS = 4 * CPU_BATCH_PIXELS
+CPU_BATCH_PIXELS = 400_000
+GPU_BATCH_PIXELS = 2_000_000
 SMALLEST_AUTO_BATCH = 8
 
 
@@ -49,7 +49,7 @@ class Plan:
 def make_plan(dataset: Dataset, settings: TrainSettings) -> Plan:
     hardware = find_hardware(settings)
     frames = dataset.split("train")
-    geometry = plan_geometry(frames, settings)
+    geometry = plan_geometry(frames, settings, hardware.cuda)
     tiled = settings.sampling == "tiles"
     sample_pixels = (geometry.tile if tiled else max(geometry.input_hw)) ** 2
     batch = settings.batch
