@@ -1,0 +1,1 @@
+"""Kubeflow components. Each is a thin call of the step that DVC runs."""

@@ -1,0 +1,84 @@
+"""One component for each step. Kubeflow copies each body into the pipeline, so each has its own import."""
+
+from kfp.dsl import Artifact, Dataset, Input, Model, Output
+
+from components.image import component
+
+
+@component
+def validate(run: str, data: Input[Dataset], out: Output[Dataset]) -> None:
+    """Check the data, and list the images and boxes to use."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("validate", run, out, data=data)
+
+
+@component
+def train(run: str, model: str, data: Input[Dataset], dataset: Input[Dataset], out: Output[Model]) -> None:
+    """Train one model."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("train", run, out, model, data=data, dataset=dataset)
+
+
+@component
+def select(
+    run: str, data: Input[Dataset], dataset: Input[Dataset], trained: Input[list[Model]], out: Output[Model]
+) -> None:
+    """Choose the best model on val."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("select", run, out, data=data, dataset=dataset, trained=trained)
+
+
+@component
+def export(run: str, data: Input[Dataset], dataset: Input[Dataset], selected: Input[Model], out: Output[Model]) -> None:
+    """Write the release bundle."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("export", run, out, data=data, dataset=dataset, selected=selected)
+
+
+@component
+def evaluate(
+    run: str, data: Input[Dataset], dataset: Input[Dataset], bundle: Input[Model], out: Output[Artifact]
+) -> None:
+    """Score the bundle on test."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("evaluate", run, out, data=data, dataset=dataset, bundle=bundle)
+
+
+@component
+def accept(
+    run: str,
+    data: Input[Dataset],
+    dataset: Input[Dataset],
+    bundle: Input[Model],
+    evaluation: Input[Artifact],
+    out: Output[Artifact],
+) -> None:
+    """Stop the release unless every gate passes."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("accept", run, out, data=data, dataset=dataset, bundle=bundle, evaluation=evaluation)
+
+
+@component
+def register(
+    run: str, bundle: Input[Model], evaluation: Input[Artifact], acceptance: Input[Artifact], out: Output[Artifact]
+) -> None:
+    """Make the bundle a version in MLflow."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("register", run, out, bundle=bundle, evaluation=evaluation, acceptance=acceptance)
+
+
+@component
+def promote(
+    run: str, data: Input[Dataset], dataset: Input[Dataset], registration: Input[Artifact], out: Output[Artifact]
+) -> None:
+    """Make the version the champion, if it beats the present one."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("promote", run, out, data=data, dataset=dataset, registration=registration)

@@ -1,0 +1,35 @@
+profile: sample           # where these values started from
+models:                   # each is trained; the best on val is released
+- yolo11n
+data:
+  max_left_out: 0.05      # largest share of images that may be unusable
+train:
+  steps: 300              # budget per model: set one of steps, epochs and minutes
+  epochs: null            # an epoch is one sample per training image
+  minutes: null           # with no budget set: 10 on a CPU, 20 on a GPU
+  weights: null           # start from a .pt file, a bundle, models:/NAME/VERSION or champion
+  seed: 0                 # seeds the weights and the sampling
+  sampling: tiles         # tiles around objects, or frames in mosaics
+  image_size: auto        # long side of the deployed input
+  tile_size: auto         # side of a training tile
+  batch: auto             # tiles or frames per pass, over all processes
+  accumulate: 1           # passes per step
+  optimizer: muon         # muon, adamw or sgd
+  learning_rate: 0.006    # the peak; it decays to a hundredth
+  momentum: 0.9           # SGD's momentum or the others' first beta
+  weight_decay: 0.05      # on convolution weights only
+  schedule: linear        # linear or cosine decay
+  warmup: 0.03            # share of the budget over which the rate rises
+  precision: auto         # auto mixes in 16 bits where the hardware gains
+  device: auto            # auto, cpu or cuda
+  processes: auto         # data-parallel processes; auto is one per GPU
+  cache_gb: auto          # memory for decoded frames; auto is a third of what there is
+export:
+  threshold: auto         # shipped confidence threshold; auto is the best F1 on val
+  nms_iou: 0.5            # overlap above which the weaker box of a class is dropped
+accept:
+  min_map50: 0.1          # lowest test mAP50
+  min_recall: 0.1         # lowest test recall at the shipped threshold
+  max_p95_ms: 500.0       # slowest 95th-percentile frame time on this machine
+registry:
+  name: sample            # the registered model, as in models:/NAME@champion

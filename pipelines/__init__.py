@@ -1,0 +1,1 @@
+"""Kubeflow pipelines, beside their compiled YAML."""
