@@ -1,0 +1,86 @@
+"""Helpers that several test modules use."""
+
+import hashlib
+import json
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+from skypicket.data.dataset import Frame
+from skypicket.models.trained import write_seen_images
+from skypicket.runtime.bundle import ONNX, Bundle
+
+REPOSITORY = Path(__file__).parents[1]
+# For runs that test the plumbing: next to no training, and so no accuracy gates.
+BRIEF = ["train.steps=3", "train.batch=8", "train.image_size=128", "accept.min_map50=0", "accept.min_recall=0"]
+
+
+def sets(*overrides):
+    return [word for override in overrides for word in ("--set", override)]
+
+
+def call(*command, cwd=None, code=0, env=None):
+    result = subprocess.run(
+        [str(word) for word in command], cwd=cwd, env=env, capture_output=True, text=True, timeout=900
+    )
+    assert result.returncode == code, result.stdout + result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def run_json(*arguments, **options):
+    return json.loads(call("skypicket", *arguments, "--json", **options).stdout)
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def contents(folder):
+    return {path: hashlib.sha256(path.read_bytes()).digest() for path in folder.rglob("*") if path.is_file()}
+
+
+def real_data(name):
+    folder = REPOSITORY.parent / "shared/data" / name
+    if not folder.is_dir():
+        pytest.skip(f"the {name} dataset is not here")
+    return folder
+
+
+def make_frame(xyxy, class_ids=None, size=(640, 512), split="train", path="frame.jpg"):
+    class_ids = np.zeros(len(xyxy), np.int64) if class_ids is None else np.array(class_ids, np.int64)
+    return Frame(path, split, *size, path, class_ids, np.array(xyxy, np.float32).reshape(-1, 4))
+
+
+def fixed_bundle(folder, rows, classes=("drone", "bird"), input_hw=(64, 64), seen=(), note=""):
+    """A real bundle whose ONNX answers `rows` (xyxy, then a score per class) to every frame."""
+    answer = np.array(rows, np.float32).T[None]
+    graph = helper.make_graph(
+        [helper.make_node("Identity", ["answer"], ["boxes"])],
+        "fixed",
+        [helper.make_tensor_value_info("frames", TensorProto.UINT8, (1, *input_hw, 3))],
+        [helper.make_tensor_value_info("boxes", TensorProto.FLOAT, answer.shape)],
+        [numpy_helper.from_array(answer, "answer")],
+    )
+    folder.mkdir(parents=True)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), folder / ONNX)
+    write_seen_images(folder, seen)
+    lineage = {"data_hash": "none", "synthetic_data": True, "note": note}
+    return Bundle.seal(
+        folder, model="fixed", classes=classes, input_hw=input_hw, threshold=0.5, nms_iou=0.5, lineage=lineage
+    )

@@ -1,0 +1,101 @@
+import os
+import signal
+import subprocess
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from kfp import components, local
+from support import BRIEF, REPOSITORY, free_port, run_json, sets, wait_until
+
+from pipelines.generate import generate
+from skypicket.api import open_model
+from skypicket.config.parsing import parse_yaml
+from skypicket.records import read_json
+from skypicket.release.connection import connect
+from skypicket.steps.graph import STEPS
+
+RELEASE = REPOSITORY / "pipelines/release.yaml"
+
+
+def test_the_generated_files_are_fresh(tmp_path):
+    generate(tmp_path)
+    for file in tmp_path.rglob("*.yaml"):
+        assert file.read_text() == (REPOSITORY / file.relative_to(tmp_path)).read_text(), "run `make generate`"
+
+
+def kubeflow_graph():
+    """Each task's artifact inputs by producer. A loop stands for the one task inside it."""
+    spec = parse_yaml(RELEASE, "release")
+    tasks = spec["root"]["dag"]["tasks"]
+    inner = {
+        name: spec["components"][task["componentRef"]["name"]].get("dag", {}).get("tasks")
+        for name, task in tasks.items()
+    }
+    names = {name: next(iter(inner[name])) if inner[name] else name for name in tasks} | {"importer": "data"}
+    return {
+        names[name]: {
+            names[source["taskOutputArtifact"]["producerTask"]] for source in task["inputs"]["artifacts"].values()
+        }
+        for name, task in tasks.items()
+        if name not in ("configure", "importer")
+    }
+
+
+def dvc_graph():
+    stages = parse_yaml(REPOSITORY / "dvc.yaml", "dvc")["stages"]
+    return {
+        name: {dep.removeprefix("out/").split("/")[0] for dep in stage.get("do", stage)["deps"]} - {"fingerprints"}
+        for name, stage in stages.items()
+        if name not in ("fingerprint", "sample")
+    }
+
+
+def test_both_drivers_have_the_same_graph():
+    assert kubeflow_graph() == dvc_graph()
+    assert set(dvc_graph()) == set(STEPS)
+
+
+def test_no_cache_hides_the_device_or_the_registry():
+    tasks = parse_yaml(RELEASE, "release")["root"]["dag"]["tasks"]
+    assert not any(tasks[name]["cachingOptions"].get("enableCache") for name in ("accept", "register", "promote"))
+
+
+@pytest.fixture
+def server(tmp_path):
+    port = free_port()
+    uri = f"http://127.0.0.1:{port}"
+    command = ["mlflow", "server", "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    command += ["--backend-store-uri", "sqlite:///server.db", "--artifacts-destination", "artifacts"]
+
+    def answers():
+        with suppress(OSError):
+            return urllib.request.urlopen(f"{uri}/health").status == 200
+
+    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, start_new_session=True) as process:
+        try:
+            wait_until(answers)
+            yield uri
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_the_compiled_pipeline_and_dvc_train_the_same_model_into_one_server(small_data, server, tmp_path, monkeypatch):
+    overrides = [*BRIEF, "registry.name=site", "models=[yolo11n]"]
+    local.init(runner=local.SubprocessRunner(use_venv=False), pipeline_root=str(tmp_path / "root"))
+    task = components.load_component_from_file(RELEASE)(
+        data_uri=str(small_data), tracking_uri=server, overrides=overrides
+    )
+    assert read_json(Path(task.output.path, "promotion.json"))["promoted"]
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", server)
+    outcome = run_json("run", small_data, "--workspace", tmp_path / "w", *sets(*overrides))
+    assert (outcome["version"], outcome["promoted"], outcome["champion"]) == (2, False, 1)
+    assert not (tmp_path / "w/mlflow.db").exists()
+    champion = open_model("models:/site@champion")
+    assert (champion.folder / "model.onnx").read_bytes() == Path(outcome["bundle"], "model.onnx").read_bytes()
+    with connect(server) as client:
+        runs = client.search_runs([client.get_experiment_by_name("site").experiment_id])
+    assert [run.info.status for run in runs] == ["FINISHED"] * 2 * (len(STEPS) + 1)

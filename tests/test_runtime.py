@@ -1,0 +1,123 @@
+import ast
+import json
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import REPOSITORY, call, fixed_bundle
+
+from skypicket import Detector
+from skypicket.runtime.bundle import MANIFEST, ONNX, Bundle
+from skypicket.runtime.errors import SkypicketError, UsageError
+from skypicket.runtime.host import memory_limit, usable_cores
+from skypicket.runtime.images import letterbox, read_image, write_image
+
+ROWS = [
+    [8, 8, 24, 16, 0.9, 0.0],
+    [9, 8, 25, 16, 0.8, 0.0],  # the same drone again
+    [56, 20, 80, 30, 0.0, 0.6],  # reaches past the edge
+    [30, 2, 40, 12, 0.3, 0.0],  # under the threshold
+    [8, 40, 24, 60, 0.9, 0.0],  # in the padding below a wide frame
+]
+WIDE = np.zeros((320, 640, 3), np.uint8)
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return fixed_bundle(tmp_path / "bundle", ROWS).folder
+
+
+def test_boxes_come_back_in_source_pixels_after_nms(bundle):
+    assert list(Detector.load(bundle)(WIDE)) == [
+        {"class": "drone", "score": 0.9, "xyxy": [80, 80, 240, 160]},
+        {"class": "bird", "score": 0.6, "xyxy": [560, 200, 640, 300]},
+    ]
+    assert [len(Detector.load(bundle, threshold=threshold)(WIDE)) for threshold in (0.2, 1)] == [3, 0]
+
+
+@given(st.integers(40, 900), st.integers(40, 900))
+def test_letterbox_factors_say_where_the_pixels_went(height, width):
+    image = np.zeros((height, width, 3), np.uint8)
+    image[height // 2 :, width // 2 :] = 255
+    frame, factors = letterbox(image, (128, 160))
+    rows, columns = np.nonzero(frame[..., 0] > 127)
+    expected = np.array([width // 2, height // 2, width, height]) * factors
+    assert frame.shape == (128, 160, 3)
+    assert np.abs([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1] - expected).max() <= 1
+
+
+def test_shrinking_never_skips_a_small_object():
+    for offset in range(8):
+        image = np.zeros((512, 512, 3), np.uint8)
+        image[offset : offset + 2, offset : offset + 2] = 255
+        assert letterbox(image, (64, 64))[0].any()
+
+
+@pytest.mark.parametrize("image", [None, "a.jpg", WIDE[..., 0], WIDE.astype(float), WIDE[:0]])
+def test_a_wrong_array_is_explained(image, bundle):
+    with pytest.raises(UsageError, match="uint8 BGR"):
+        Detector.load(bundle)(image)
+
+
+def test_nan_output_is_an_error_and_not_an_empty_sky(tmp_path):
+    with pytest.raises(SkypicketError, match="NaN"):
+        Detector.load(fixed_bundle(tmp_path / "nan", [[0, 0, 1, 1, np.nan, 0]]).folder)(WIDE)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / ONNX).write_bytes(b"other"), "was changed"),
+        (lambda folder: (folder / ONNX).unlink(), "missing"),
+        (lambda folder: (folder / MANIFEST).write_text("{"), "damaged"),
+        (lambda folder: (folder / MANIFEST).write_text('{"format_version": 99}'), "newer"),
+        (lambda folder: (folder / MANIFEST).unlink(), "not a bundle"),
+    ],
+)
+def test_a_damaged_bundle_is_refused(damage, message, bundle):
+    damage(bundle)
+    with pytest.raises(SkypicketError, match=message):
+        Bundle.open(bundle)
+
+
+def test_container_quotas_are_respected(tmp_path):
+    unlimited = usable_cores(tmp_path)
+    (tmp_path / "cpu.max").write_text("max 100000")
+    assert usable_cores(tmp_path) == unlimited
+    (tmp_path / "cpu.max").write_text("150000 100000")
+    (tmp_path / "memory.max").write_text("1000000")
+    assert (usable_cores(tmp_path), memory_limit(tmp_path)) == (1, 1000000)
+
+
+def test_detect_goes_on_past_a_bad_image_and_draws_the_rest(bundle, tmp_path):
+    write_image(tmp_path / "in/b/étage 2.png", WIDE)
+    (tmp_path / "in/a.jpg").write_text("not an image")
+    result = call("skypicket", "detect", bundle, tmp_path / "in", "--json", "--save", tmp_path / "drawn", code=1)
+    [line] = map(json.loads, result.stdout.splitlines())
+    assert (line["source"], line["frame"], len(line["detections"])) == (str(tmp_path / "in/b/étage 2.png"), 0, 2)
+    assert "a.jpg" in result.stderr
+    assert read_image(tmp_path / "drawn/b/étage 2.png")[160, 80:240].any(axis=1).all()
+    assert (
+        "over the originals"
+        in call("skypicket", "detect", bundle, tmp_path / "in", "--save", tmp_path / "in", code=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("import skypicket.cli.main", {"numpy", "pydantic", "dvc"}),
+        ("from skypicket import Detector; Detector.load(sys.argv[1])", {"torch", "mlflow", "pydantic"}),
+    ],
+)
+def test_heavy_libraries_stay_unloaded(program, unwanted, bundle):
+    loaded = call(sys.executable, "-c", f"import sys; {program}; print(*sys.modules)", bundle).stdout.split()
+    assert not unwanted & set(loaded)
+
+
+def test_the_runtime_is_python_3_10_and_imports_itself_relatively():
+    for file in (REPOSITORY / "src/skypicket/runtime").glob("*.py"):
+        tree = ast.parse(file.read_text(), feature_version=(3, 10))
+        assert not [node for node in ast.walk(tree) if "skypicket" in (getattr(node, "module", None) or "")]

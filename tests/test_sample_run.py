@@ -1,0 +1,96 @@
+"""The README's first command, at its real settings, from the built wheel."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from coco_reference import coco_scores
+from support import REPOSITORY, call, run_json, sets
+
+from skypicket import Detector
+from skypicket.data.dataset import Dataset
+from skypicket.evaluation.matching import box_iou
+from skypicket.evaluation.predict import SCORING_THRESHOLD
+from skypicket.release.connection import connect
+from skypicket.steps.graph import STEPS
+
+
+@pytest.fixture(scope="module")
+def place(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("elsewhere")
+    call(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=REPOSITORY)
+    call(sys.executable, "-m", "zipfile", "-e", *folder.glob("*.whl"), folder / "site")
+    return {"cwd": folder, "env": os.environ | {"PYTHONPATH": str(folder / "site")}}
+
+
+@pytest.fixture(scope="module")
+def outcome(place):
+    return run_json("run", **place)
+
+
+@pytest.fixture(scope="module")
+def sample(outcome):
+    return Dataset.load(Path(outcome["workspace"], "out/validate"), Path(outcome["workspace"], "data"))
+
+
+def test_the_sample_learns_and_is_promoted(outcome):
+    assert (outcome["name"], outcome["version"], outcome["promoted"], outcome["synthetic"]) == ("sample", 1, True, True)
+    assert outcome["test"]["map50"] > 0.8
+    assert Path(outcome["report"]).is_file()
+
+
+def test_the_reported_ap_is_pycocotools_ap_of_the_shipped_model(outcome, sample):
+    detector, frames = Detector.load(outcome["bundle"], threshold=SCORING_THRESHOLD), sample.split("test")
+    reference = coco_scores(frames, [detector(sample.image(frame)) for frame in frames])
+    assert (outcome["test"]["map50"], outcome["test"]["map50_95"]) == pytest.approx(reference, abs=0.001)
+
+
+def test_the_champion_finds_the_drones(outcome, sample, place):
+    lines = call(
+        "skypicket", "detect", "models:/sample@champion", sample.root / "images/test", "--json", **place
+    ).stdout
+    hits = []
+    for line, frame in zip(lines.splitlines(), sample.split("test"), strict=True):
+        drones = [found["xyxy"] for found in json.loads(line)["detections"] if found["class"] == "drone"]
+        overlap = box_iou(frame.xyxy[frame.class_ids == 0], np.array(drones).reshape(-1, 4))
+        hits += (overlap >= 0.5).any(axis=1).tolist()
+    assert np.mean(hits) == pytest.approx(outcome["test"]["classes"]["drone"]["recall"], abs=0.03)
+
+
+def test_mlflow_has_one_run_with_every_step_and_a_rerun_adds_nothing(outcome, sample, place):
+    summary = call("skypicket", "run", **place).stdout
+    assert "sample version 1 is the champion" in summary
+    assert "synthetic" in summary
+    with connect(outcome["tracking_uri"]) as client:
+        runs = client.search_runs([client.get_experiment_by_name("sample").experiment_id])
+        [parent] = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+        steps = {
+            run.info.run_name.split()[0]: run
+            for run in runs
+            if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id
+        }
+        assert (set(steps), len(runs)) == (set(STEPS), len(STEPS) + 1)
+        assert {run.info.status for run in runs} == {"FINISHED"}
+        assert parent.data.tags["data_hash"] == sample.digest
+        assert parent.data.tags["code_version"]
+        assert parent.data.params["profile"] == "sample"
+        assert len(client.get_metric_history(steps["train"].info.run_id, "loss")) >= 100
+        assert len(client.search_model_versions()) == 1
+
+
+def test_a_change_of_code_reruns_the_steps_that_use_it(outcome, place):
+    with (place["cwd"] / "site/skypicket/acceptance/gates.py").open("a") as file:
+        file.write("# changed\n")
+    ran = call("dvc", "repro", cwd=outcome["workspace"], env=place["env"]).stdout
+    assert re.findall(r"Running stage '(.*)'", ran) == ["fingerprint", "accept", "register", "promote"]
+
+
+def test_the_champion_can_be_trained_further(outcome, place):
+    warm = run_json("run", *sets("train.weights=champion", "train.steps=2", "train.learning_rate=1e-5"), **place)
+    assert warm["version"] == 2
+    assert warm["test"]["map50"] > 0.8
+    assert "models:/sample/1" in Path(warm["workspace"], "params.yaml").read_text()

@@ -1,0 +1,154 @@
+import pickle
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from ultralytics import YOLO
+
+from skypicket.config.parsing import from_profile, with_overrides
+from skypicket.config.settings import TrainSettings
+from skypicket.models.network import Network
+from skypicket.models.storage import WEIGHTS
+from skypicket.runtime.errors import SkypicketError
+from skypicket.training import loop
+from skypicket.training.learner import Learner
+from skypicket.training.loader import Batches
+from skypicket.training.optimisers import orthogonalise
+from skypicket.training.plan import make_plan
+from skypicket.training.train import train_model
+from skypicket.training.warm_start import inherit, read_parent
+
+TINY = {"batch": 8, "image_size": 128, "tile_size": 64, "device": "cpu"}
+
+
+class KilledError(Exception):
+    pass
+
+
+def train(dataset, folder, log=lambda point, step: None, settings=None, **changes):
+    settings = settings or TrainSettings(**TINY | changes)
+    record = train_model("yolo11n", dataset, settings, folder / "out", scratch=folder, code_hash="", log=log)
+    return record, load_file(folder / "out" / WEIGHTS)
+
+
+def same(first, second):
+    return all(torch.equal(first[name], second[name]) for name in first)
+
+
+def die_at(last_step):
+    def log(point, step):
+        if step == last_step:
+            raise KilledError
+
+    return log
+
+
+@pytest.mark.parametrize("settings", [{}, {"optimizer": "sgd"}, {"processes": 2}])
+def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(settings, dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    _, unbroken = train(dataset, tmp_path / "a", steps=6, **settings)
+    with pytest.raises(KilledError):
+        train(dataset, tmp_path / "b", die_at(4), steps=6, **settings)
+    steps = []
+    _, resumed = train(dataset, tmp_path / "b", lambda point, step: steps.append(step), steps=6, **settings)
+    assert steps == [4, 5, 6]
+    assert same(unbroken, resumed)
+
+
+def test_other_settings_start_afresh_and_give_other_weights(dataset, tmp_path):
+    _, first = train(dataset, tmp_path, steps=2)
+    steps = []
+    _, second = train(dataset, tmp_path, lambda point, step: steps.append(step), steps=2, seed=1)
+    assert steps == [1, 2]
+    assert not same(first, second)
+
+
+def test_two_processes_stop_together_on_a_time_budget(dataset, tmp_path):
+    record, _ = train(dataset, tmp_path, minutes=0.05, processes=2)
+    assert record["seconds"] >= 3
+    assert record["steps"] >= 1
+
+
+def test_the_step_that_did_best_on_val_is_kept(dataset, tmp_path, monkeypatch):
+    snapshots = []
+
+    def score_network(network, *_):
+        snapshots.append({name: tensor.clone() for name, tensor in network.state_dict().items()})
+        return {"map50": float(len(snapshots) == 4), "map50_95": 0.0}
+
+    monkeypatch.setattr(loop, "TRAINED_PER_VALIDATED_PIXEL", 0)
+    monkeypatch.setattr(loop, "score_network", score_network)
+    record, weights = train(dataset, tmp_path, steps=8)
+    assert record["best_step"] == 4
+    assert same(weights, snapshots[3])
+    assert not same(weights, snapshots[-1])
+
+
+def test_divergence_stops_with_a_cure(dataset, tmp_path):
+    with pytest.raises(SkypicketError, match="diverged"):
+        train(dataset, tmp_path, steps=10, learning_rate=1e30, warmup=0)
+
+
+def test_the_paper_profile_trains_with_the_papers_optimiser(dataset, tmp_path):
+    settings = with_overrides(from_profile("paper"), ["train.steps=2", "train.batch=2", "train.image_size=128"]).train
+    assert train(dataset, tmp_path, settings=settings)[0]["tile"] is None
+    plan = make_plan(dataset, settings)
+    learner = Learner(Network("yolo11n", dataset.classes), plan, 0)
+    learner.step(Batches(dataset, plan, 0).starting_at(0), plan.learning_rate(settings.warmup))
+    groups = learner.optimiser.param_groups
+    assert isinstance(learner.optimiser, torch.optim.SGD)
+    assert [(group["momentum"], group["weight_decay"]) for group in groups] == [(0.937, 0.0005), (0.937, 0)]
+    assert groups[0]["lr"] == pytest.approx(0.01, rel=0.001)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_training_lowers_the_loss(dataset, tmp_path):
+    losses = []
+    train(dataset, tmp_path, lambda point, step: losses.append(point["loss"]), steps=300, device="cuda")
+    assert sum(losses[-10:]) < 0.7 * sum(losses[:10])
+
+
+def ultralytics_file(folder, config, names):
+    model = YOLO(f"{config}.yaml")
+    model.model = type(model.model)(f"{config}.yaml", nc=len(names), verbose=False)
+    model.model.names = dict(enumerate(names))
+    model.ckpt = {"epoch": 0}
+    model.save(folder / "given.pt")
+    return model.model.half().float()
+
+
+@pytest.mark.parametrize("name", ["yolo11n", "yolo26n"])
+def test_an_ultralytics_file_is_inherited_with_classes_matched_by_name(name, tmp_path):
+    given = ultralytics_file(tmp_path, name, ["Bird", "kite", "drone"])
+    network = Network(name, ["drone", "bird"])
+    assert inherit(network, read_parent(tmp_path / "given.pt")) == 1
+    assert torch.equal(network.model[0].conv.weight, given.model[0].conv.weight)
+    assert torch.equal(network.head.cv3[0][2].weight, given.model[-1].cv3[0][2].weight[[2, 0]])
+
+
+def test_weights_of_another_architecture_are_refused(tmp_path):
+    ultralytics_file(tmp_path, "yolov6n", ["drone"])
+    with pytest.raises(SkypicketError, match="another architecture"):
+        inherit(Network("yolo11n", ["drone"]), read_parent(tmp_path / "given.pt"))
+
+
+@pytest.mark.parametrize("save", [torch.save, lambda value, path: path.write_bytes(pickle.dumps(value))])
+def test_a_file_that_would_run_code_is_refused_without_running_it(save, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    save({"model": Trap()}, tmp_path / "given.pt")
+    with pytest.raises(SkypicketError, match="safely"):
+        read_parent(tmp_path / "given.pt")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 72), (2, 64, 16)])
+def test_muon_keeps_singular_vectors_and_evens_out_singular_values(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    core = left.mT @ orthogonalise(matrices, torch.float32) @ right.mT
+    values = core.diagonal(dim1=1, dim2=2)
+    assert torch.allclose(core, torch.diag_embed(values), atol=1e-4)
+    assert 0.6 < values.min() < values.max() < 1.25

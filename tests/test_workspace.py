@@ -1,0 +1,152 @@
+"""`skypicket run` and plain DVC on a user's data. The first tests share one workspace, in order."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from support import BRIEF, REPOSITORY, call, contents, run_json, sets, wait_until
+
+from skypicket.config.parsing import from_profile
+from skypicket.records import read_json
+from skypicket.steps.code_version import PACKAGE, code_hash
+from skypicket.workspace.choices import choose_settings
+from skypicket.workspace.mirror import Mirror
+from skypicket.workspace.setup import prepare
+
+
+@pytest.fixture(scope="module")
+def workspace(small_data, tmp_path_factory):
+    root, before = tmp_path_factory.mktemp("runs") / "mât nord", contents(small_data)
+    outcome = run_json("run", small_data, "--workspace", root, *sets(*BRIEF, "models=[yolo11n, yolo26n]"))
+    assert (outcome["name"], outcome["version"], outcome["promoted"]) == ("cote-d-azur", 1, True)
+    assert contents(small_data) == before
+    return root
+
+
+def test_each_model_is_trained_and_scored_on_val(workspace):
+    selection = read_json(workspace / "out/select/selection.json")
+    assert list(selection["val"]) == ["yolo11n", "yolo26n"]
+    assert selection["val"][selection["selected"]]["map50"] == max(row["map50"] for row in selection["val"].values())
+
+
+def test_plain_dvc_shows_pushes_and_restores_the_workspace(workspace, small_data, tmp_path):
+    assert call("git", "status", "--porcelain", cwd=workspace).stdout == ""
+    assert '"out/export" -> "out/evaluate"' in call("dvc", "dag", "--outs", "--dot", cwd=workspace).stdout
+    assert call("dvc", "plots", "show", cwd=workspace).stderr == ""
+    assert "Training loss" in (workspace / "dvc_plots/index.html").read_text()
+    call("dvc", "remote", "add", "--default", "store", tmp_path / "store", cwd=workspace)
+    call("dvc", "push", cwd=workspace)
+    call("git", "clone", workspace, tmp_path / "clone")
+    shutil.copy(workspace / ".dvc/config", tmp_path / "clone/.dvc")
+    call("dvc", "pull", cwd=tmp_path / "clone")
+    assert sorted(contents(tmp_path / "clone/data").values()) == sorted(contents(small_data).values())
+    assert (tmp_path / "clone/out/export/model.onnx").is_file()
+
+
+def test_one_setting_reruns_only_what_depends_on_it(workspace):
+    params = workspace / "params.yaml"
+    params.write_text(params.read_text().replace("threshold: auto", "threshold: 0.77"))
+    ran = re.findall(r"Running stage '(.*)'", call("dvc", "repro", cwd=workspace).stdout)
+    assert ran == ["fingerprint", "export", "evaluate", "accept", "register", "promote"]
+    diff = json.loads(call("dvc", "metrics", "diff", "--json", cwd=workspace).stdout)
+    assert diff["out/evaluate/metrics.json"]["threshold"]["new"] == 0.77
+
+
+def test_a_challenger_that_loses_is_still_a_success(workspace):
+    outcome = run_json("run", cwd=workspace)
+    assert (outcome["version"], outcome["promoted"], outcome["champion"]) == (2, False, 1)
+
+
+def test_a_failed_gate_stops_the_release(workspace):
+    result = call("skypicket", "run", "--json", *sets("accept.min_map50=0.9"), cwd=workspace, code=1)
+    assert "must be at least 0.9" in result.stderr
+    assert (result.stdout, result.stderr.count("Error:")) == ("", 1)
+
+
+def test_bad_data_stops_the_run_before_training(own_data, tmp_path):
+    shutil.rmtree(own_data / "labels/train")
+    result = call("skypicket", "run", own_data, "--workspace", tmp_path / "w", code=1)
+    assert "train split has no usable boxes" in result.stderr
+    assert not (tmp_path / "w/out/train").exists()
+
+
+def test_a_killed_run_leaves_no_process_and_resumes(small_data, tmp_path):
+    command = ["skypicket", "run", small_data, "--workspace", tmp_path / "w", *sets(*BRIEF[1:], "train.minutes=0.45")]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_until((tmp_path / "w/.skypicket/out/train/yolo11n/checkpoint.safetensors").exists)
+            children = psutil.Process(process.pid).children(recursive=True)
+            assert "Another run" in call(*command, code=1).stderr
+        finally:
+            process.kill()
+    wait_until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children), 10)
+    result = call(*command)
+    assert re.search(r"Resuming yolo11n from step [1-9]", result.stderr)
+    assert "is the champion" in result.stdout
+
+
+def test_dvc_repro_works_in_a_copy_of_this_repository(tmp_path):
+    for name in ("dvc.yaml", "params.yaml", ".dvc/config", ".dvc/.gitignore", ".gitignore", ".dvcignore"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(REPOSITORY / name, tmp_path / name)
+    params = (tmp_path / "params.yaml").read_text()
+    (tmp_path / "params.yaml").write_text(
+        re.sub(r"(min_\w+): \S+", r"\1: 0", re.sub(r"steps: \d+", "steps: 2", params))
+    )
+    call("git", "init", cwd=tmp_path)
+    call("dvc", "repro", cwd=tmp_path)
+    assert read_json(tmp_path / "out/promote/promotion.json")["promoted"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (["--set", "train.minuts=1"], 2, "Did you mean train.minutes"),
+        (["--set", "models=[yolo11]"], 2, "Did you mean yolo11n"),
+        (["--set", "train.weights=yolo11n.pt"], 2, "does not exist"),
+        (["--profile", "papre"], 2, "Did you mean paper"),
+        (["--workspace", "."], 2, "not a workspace"),
+        (["own data", "--workspace", "own data/w"], 2, "inside the data"),
+        (["nowhere"], 1, "not a folder"),
+        (["own data/images"], 1, "no data.yaml"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_writes_nothing(arguments, code, message, own_data, tmp_path):
+    before = set(tmp_path.rglob("*"))
+    assert message in call("skypicket", "run", *arguments, cwd=tmp_path, code=code).stderr
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_the_samples_lowered_gates_never_reach_real_data(small_data, tmp_path):
+    prepare(tmp_path, None, choose_settings(tmp_path, None, None, []))
+    settings = choose_settings(tmp_path, small_data, None, [])
+    assert (settings.accept, settings.registry.name) == (from_profile("default").accept, "cote-d-azur")
+    assert choose_settings(tmp_path, small_data, "sample", []).registry.name == "cote-d-azur-sample"
+
+
+def test_the_mirror_follows_edits_and_deletions(own_data, tmp_path):
+    Mirror.plan(own_data, tmp_path / "copy").apply()
+    label = own_data / "labels/val/synthetic_0001.txt"
+    label.write_bytes(b" " * label.stat().st_size)
+    os.utime(label, (0, 0))
+    (own_data / "images/val/synthetic_0002.jpg").unlink()
+    mirror = Mirror.plan(own_data, tmp_path / "copy")
+    assert (mirror.to_copy, mirror.to_delete) == (["labels/val/synthetic_0001.txt"], ["images/val/synthetic_0002.jpg"])
+    mirror.apply()
+    assert sorted(contents(tmp_path / "copy").values()) == sorted(contents(own_data).values())
+
+
+@pytest.mark.parametrize(
+    ("file", "retrains"),
+    [("training/tiles.py", True), ("models/stock.py", True), ("runtime/images.py", True), ("cli/run.py", False)],
+)
+def test_the_code_hash_follows_imports(file, retrains, tmp_path):
+    copy = Path(shutil.copytree(PACKAGE, tmp_path / "skypicket"))
+    with (copy / file).open("a") as source:
+        source.write("# changed\n")
+    assert (code_hash("train", copy) != code_hash("train")) == retrains
