@@ -1,15 +1,16 @@
 """The one network class, built from a variant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 from ultralytics.cfg import get_cfg
 from ultralytics.nn.tasks import DetectionModel
+from ultralytics.utils.loss import BboxLoss, v8DetectionLoss
 from ultralytics.utils.torch_utils import initialize_weights
 
-from skypicket.models.registry import find_variant
+from skypicket.models.registry import PARTS, find_variant
 
 
 class Network(DetectionModel):
@@ -17,26 +18,34 @@ class Network(DetectionModel):
 
     def __init__(self, name: str, classes: Sequence[str]) -> None:
         variant = find_variant(name)
+        # The stock layers are drawn first, so under one seed all variants start alike wherever they are alike.
         super().__init__(f"{variant.base}.yaml", nc=len(classes), verbose=False)
         self.name = name
         self.classes = tuple(classes)
         self.args = get_cfg()  # the loss reads its gains here
+        self.box_loss: Callable[[int], BboxLoss] = BboxLoss
         # The runtime applies NMS to the one-to-many head. The NMS-free twin of YOLO26 and YOLOv10 learns from
         # detached features, so dropping it saves time and changes nothing that ships.
         self.end2end = False
         self.head.fuse()
         for part in variant.parts:
-            part(self)
+            PARTS[part].apply(self)
         initialize_weights(self)
 
     @property
     def head(self) -> Any:
         return self.model[-1]
 
+    def init_criterion(self) -> v8DetectionLoss:
+        criterion = v8DetectionLoss(self)
+        criterion.bbox_loss = self.box_loss(self.head.reg_max)
+        return criterion
+
 
 def in_float32(outputs: dict[str, Any]) -> dict[str, Any]:
     """The head's raw outputs for the loss or for decoding, which 16 bits would blur."""
-    return outputs | {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float()}
+    grids = [features[:, :0].float() for features in outputs["feats"]]  # anchors take their shape and type from these
+    return {"boxes": outputs["boxes"].float(), "scores": outputs["scores"].float(), "feats": grids}
 
 
 def as_input(frames: Tensor) -> Tensor:

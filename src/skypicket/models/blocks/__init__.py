@@ -1,0 +1,1 @@
+"""The papers' blocks. Feature maps are (batch, channels, height, width), of any size."""

@@ -1,0 +1,33 @@
+"""How big a network is."""
+
+import torch
+from torch import Tensor, nn
+
+from skypicket.models.deployed import Deployed
+from skypicket.models.network import Network
+from skypicket.records import Record
+
+PAPERS_INPUT_HW = (640, 640)
+
+
+@torch.inference_mode()
+def measure_size(network: Network, input_hw: tuple[int, int] = PAPERS_INPUT_HW) -> Record:
+    """Of the fused network: parameters, their megabytes in FP16, and twice the multiply-adds of its weighted layers."""
+    deployed = Deployed(network)
+    multiply_adds = 0
+
+    def count(layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
+        nonlocal multiply_adds
+        weight = layer.get_parameter("weight")
+        multiply_adds += (inputs[0] if isinstance(layer, nn.ConvTranspose2d) else output).numel() * weight[0].numel()
+
+    for layer in deployed.modules():
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d | nn.Linear):
+            layer.register_forward_hook(count)
+    deployed(torch.zeros(1, *input_hw, 3, dtype=torch.uint8))
+    parameters = sum(parameter.numel() for parameter in deployed.parameters())
+    return {
+        "parameters": parameters,
+        "gflops": round(2 * multiply_adds / 1e9, 2),
+        "size_mb": round(parameters * 2 / 1e6, 2),
+    }
