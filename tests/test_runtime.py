@@ -16,7 +16,7 @@ from skypicket.runtime.images import letterbox, read_image, write_image
 
 ROWS = [
     [8, 8, 24, 16, 0.9, 0.0],
-    [9, 8, 25, 16, 0.8, 0.0],  # the same drone again
+    [10, 8, 26, 16, 0.3, 0.0],  # the same drone again, which pulls its box a quarter of the way
     [56, 20, 80, 30, 0.0, 0.6],  # reaches past the edge
     [30, 2, 40, 12, 0.3, 0.0],  # under the threshold
     [8, 40, 24, 60, 0.9, 0.0],  # in the padding below a wide frame
@@ -31,9 +31,10 @@ def bundle(tmp_path):
 
 def test_boxes_come_back_in_source_pixels_after_nms(bundle):
     assert list(Detector.load(bundle)(WIDE)) == [
-        {"class": "drone", "score": 0.9, "xyxy": [80, 80, 240, 160]},
+        {"class": "drone", "score": 0.9, "xyxy": [85, 80, 245, 160]},
         {"class": "bird", "score": 0.6, "xyxy": [560, 200, 640, 300]},
     ]
+    assert Detector.load(bundle, threshold=0.001)(WIDE).xyxy[0].tolist() == pytest.approx([85, 80, 245, 160])
     assert [len(Detector.load(bundle, threshold=threshold)(WIDE)) for threshold in (0.2, 1)] == [3, 0]
 
 
@@ -98,7 +99,7 @@ def test_detect_goes_on_past_a_bad_image_and_draws_the_rest(bundle, tmp_path):
     [line] = map(json.loads, result.stdout.splitlines())
     assert (line["source"], line["frame"], len(line["detections"])) == (str(tmp_path / "in/b/étage 2.png"), 0, 2)
     assert "a.jpg" in result.stderr
-    assert read_image(tmp_path / "drawn/b/étage 2.png")[160, 80:240].any(axis=1).all()
+    assert read_image(tmp_path / "drawn/b/étage 2.png")[160, 85:245].any(axis=1).all()
     assert (
         "over the originals"
         in call("skypicket", "detect", bundle, tmp_path / "in", "--save", tmp_path / "in", code=2).stderr

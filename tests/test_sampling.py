@@ -7,9 +7,11 @@ from support import make_frame
 
 from skypicket.config.settings import TrainSettings
 from skypicket.data.dataset import Dataset
+from skypicket.models.network import Network
 from skypicket.runtime.images import write_image
 from skypicket.training.geometry import Geometry, plan_geometry
 from skypicket.training.hardware import Hardware
+from skypicket.training.learner import Learner
 from skypicket.training.loader import Batches
 from skypicket.training.plan import make_plan
 
@@ -49,6 +51,7 @@ def batches(dataset, rank=0, **settings):
 @pytest.mark.parametrize("settings", [{}, {"image_size": 320}, {"cache_gb": 0.002}, {"sampling": "frames", "batch": 4}])
 def test_labels_lie_exactly_on_their_objects(settings, squares):
     source, checked = batches(squares, **settings), 0
+    source.progress[0] = 0.9  # tiles and whole frames
     for batch in (source[number] for number in range(3)):
         height, width = batch["frames"].shape[1:3]
         for index, (x, y, w, h) in zip(
@@ -60,6 +63,20 @@ def test_labels_lie_exactly_on_their_objects(settings, squares):
             assert not inside.numel() or (inside.min() > 140 and inside.max() - inside.min() < 10)
             checked += 1
     assert checked >= 12
+
+
+def test_whole_frames_join_only_at_the_end_and_leave_batchnorm_alone(squares):
+    source = batches(squares, batch=32)
+
+    def shapes(progress):
+        source.progress[0] = progress
+        return {source[number]["frames"].shape[1:3] for number in range(2)}
+
+    assert (shapes(0.5), shapes(0.7)) == ({(192, 192)}, {(192, 192), source.plan.geometry.input_hw})
+    learner = Learner(Network("yolo11n", squares.classes), source.plan, 0)
+    for number, expected in ((0, 0), (1, 1)):
+        learner.loss(source[number])
+        assert learner.network.model[0].bn.num_batches_tracked == expected
 
 
 def test_most_tiles_hold_an_object_and_backgrounds_favour_texture(squares):

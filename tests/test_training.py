@@ -4,13 +4,15 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from ultralytics import YOLO
+from ultralytics.utils.tal import make_anchors
 
 from skypicket.config.parsing import from_profile, with_overrides
 from skypicket.config.settings import TrainSettings
-from skypicket.models.network import Network
+from skypicket.models.network import Network, in_float32
 from skypicket.models.storage import WEIGHTS
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training import loop
+from skypicket.training.hardware import find_hardware
 from skypicket.training.learner import Learner
 from skypicket.training.loader import Batches
 from skypicket.training.optimisers import orthogonalise
@@ -152,3 +154,18 @@ def test_muon_keeps_singular_vectors_and_evens_out_singular_values(shape):
     values = core.diagonal(dim1=1, dim2=2)
     assert torch.allclose(core, torch.diag_embed(values), atol=1e-4)
     assert 0.6 < values.min() < values.max() < 1.25
+
+
+def test_the_loss_gets_exact_anchors_on_wide_inputs():
+    raw = {
+        "boxes": torch.zeros(1),
+        "scores": torch.zeros(1),
+        "feats": [torch.zeros(1, 4, 1, 240, dtype=torch.bfloat16)],
+    }
+    assert make_anchors(in_float32(raw)["feats"], [8])[0][-1, 0].item() == 239.5
+
+
+def test_a_gpu_that_cannot_start_leaves_the_cpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert not find_hardware(TrainSettings()).cuda

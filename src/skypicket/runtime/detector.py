@@ -2,10 +2,10 @@
 
 from typing import TypeVar
 
-import cv2
 import numpy as np
 
 from .backends import Backend, OnnxRuntimeBackend
+from .boxes import VOTER_SCORE, suppress, vote
 from .bundle import ONNX, Bundle
 from .detections import Detections
 from .errors import SkypicketError, UsageError
@@ -47,14 +47,12 @@ class Detector:
         return self._decode(output, factors, image.shape[0], image.shape[1])
 
     def _decode(self, output: Floats, factors: Floats, height: int, width: int) -> Detections:
-        class_ids, anchors = np.nonzero(output[4:] >= self.threshold)
+        class_ids, anchors = np.nonzero(output[4:] >= min(self.threshold, VOTER_SCORE))
         scores = output[4 + class_ids, anchors]
         best = np.argsort(-scores, kind="stable")[:MAX_CANDIDATES]
         xyxy = np.clip(output[:4, anchors[best]].T / factors, 0, np.array([width, height] * 2, np.float32))
-        sizes = xyxy[:, 2:] - xyxy[:, :2]
-        inside = (sizes > 0).all(axis=1)  # drops boxes that lie wholly in the padding
+        inside = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=1)  # drops boxes that lie wholly in the padding
         xyxy, scores, class_ids = xyxy[inside], scores[best][inside], class_ids[best][inside]
-        xywh = np.hstack([xyxy[:, :2], sizes[inside]])
-        survivors = cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, self.nms_iou)
-        kept = np.asarray(survivors, np.int64)[:MAX_DETECTIONS]
-        return Detections(xyxy[kept], scores[kept], class_ids[kept], self.classes)
+        strong = int((scores >= self.threshold).sum())
+        kept = suppress(xyxy[:strong], scores[:strong], class_ids[:strong], self.nms_iou)[:MAX_DETECTIONS]
+        return Detections(vote(kept, xyxy, scores, class_ids), scores[kept], class_ids[kept], self.classes)

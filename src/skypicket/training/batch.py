@@ -11,6 +11,7 @@ from torch import Tensor
 from skypicket.runtime.images import Floats, Image, Ints
 
 Batch = dict[str, Tensor]
+WHOLE_FRAMES = "whole_frames"  # a key that marks a batch of whole frames among batches of tiles
 Sample = tuple[Image, Ints, Floats]  # BGR pixels, class ids, xyxy
 
 

@@ -17,7 +17,7 @@ GPU_DETAIL = 2  # a GPU affords twice those
 AUTO_SIZE_RANGE = (128, 1920)
 # A tile holds 95% of the boxes, with some surroundings.
 TILE_PER_BOX = 1.3
-SMALLEST_TILE = 96
+AUTO_TILE_RANGE = (96, 640)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def plan_geometry(frames: Sequence[Frame], settings: TrainSettings, cuda: bool =
     fit = size / max(height, width)
     tile = settings.tile_size
     if tile == "auto":
-        tile = min(max(_round_up(large * size * TILE_PER_BOX), SMALLEST_TILE), size)
+        tile = min(_round_up(np.clip(large * size * TILE_PER_BOX, *AUTO_TILE_RANGE)), size)
     return Geometry((_round_up(height * fit), _round_up(width * fit)), tile, 2 if 2 * tile <= size else 1)
 
 

@@ -35,7 +35,7 @@ class Hardware:
 
 
 def find_hardware(settings: TrainSettings) -> Hardware:
-    gpus = 0 if settings.device == "cpu" else torch.cuda.device_count()
+    gpus = torch.cuda.device_count() if settings.device != "cpu" and torch.cuda.is_available() else 0
     if settings.device == "cuda" and not gpus:
         raise UsageError("train.device is cuda, but PyTorch sees no GPU. Check the driver, or set train.device=auto.")
     processes = max(gpus, 1) if settings.processes == "auto" else settings.processes

@@ -4,6 +4,7 @@ import pickle
 import tempfile
 import time
 from collections.abc import Sequence
+from multiprocessing import connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -19,24 +20,33 @@ from skypicket.training.loop import Job, MetricLog, TrainingLoop
 
 
 def run_job(job: Job, log: MetricLog) -> tuple[Network, State]:
-    processes = job.plan.hardware.processes
-    if processes == 1:
-        return TrainingLoop(job, 0, log).run()
-    with tempfile.TemporaryDirectory() as folder:
-        meeting = Path(folder, "rendezvous")
+    try:
+        return TrainingLoop(job, 0, log).run() if job.plan.hardware.processes == 1 else _lead(job, log)
+    except torch.OutOfMemoryError as error:
+        raise SkypicketError("The GPU ran out of memory. Lower train.batch or train.tile_size.") from error
+
+
+def _lead(job: Job, log: MetricLog) -> tuple[Network, State]:
+    with tempfile.TemporaryDirectory() as temporary:
+        folder, spawn = Path(temporary), multiprocessing.get_context("spawn")
         # The job travels by file, as a container's shared memory may be too small for the weights.
-        Path(folder, "job").write_bytes(pickle.dumps(job))
-        spawn = multiprocessing.get_context("spawn")
-        others = [spawn.Process(target=_follow, args=(Path(folder), rank)) for rank in range(1, processes)]
+        (folder / "job").write_bytes(pickle.dumps(job))
+        others = [spawn.Process(target=_follow, args=(folder, rank)) for rank in range(1, job.plan.hardware.processes)]
         for process in others:
             process.start()
         try:
-            _wait_for_start(others, Path(folder))
-            return _run_rank(job, 0, meeting, log)
+            _wait_for_start(others, folder)
+            return _run_rank(job, 0, folder, log)
+        except RuntimeError as error:
+            if connection.wait([process.sentinel for process in others], timeout=1):
+                raise SkypicketError(f"A training process died. Run again to resume. ({error})") from error
+            raise
         finally:
             for process in others:
                 process.kill()
                 process.join()
+            if distributed.is_initialized():  # after the others are gone, so that it cannot wait for them
+                distributed.destroy_process_group()
 
 
 def _wait_for_start(others: Sequence[BaseProcess], folder: Path) -> None:
@@ -52,18 +62,16 @@ def _follow(folder: Path, rank: int) -> None:
     console.quiet = True
     job = pickle.loads((folder / "job").read_bytes())
     (folder / f"started-{rank}").touch()
-    _run_rank(job, rank, folder / "rendezvous", lambda _point, _step: None)
+    _run_rank(job, rank, folder, lambda _point, _step: None)
+    distributed.destroy_process_group()
 
 
-def _run_rank(job: Job, rank: int, meeting: Path, log: MetricLog) -> tuple[Network, State]:
+def _run_rank(job: Job, rank: int, folder: Path, log: MetricLog) -> tuple[Network, State]:
     hardware = job.plan.hardware
     if hardware.cuda:
         torch.cuda.set_device(rank)
     backend = "nccl" if hardware.cuda else "gloo"
-    distributed.init_process_group(backend, meeting.as_uri(), world_size=hardware.processes, rank=rank)
-    try:
-        result = TrainingLoop(job, rank, log).run()
-        distributed.barrier()
-        return result
-    finally:
-        distributed.destroy_process_group()
+    distributed.init_process_group(backend, (folder / "rendezvous").as_uri(), world_size=hardware.processes, rank=rank)
+    result = TrainingLoop(job, rank, log).run()
+    distributed.barrier()
+    return result

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from skypicket.models.network import Network, as_input, in_float32
-from skypicket.training.batch import Batch
+from skypicket.training.batch import WHOLE_FRAMES, Batch
 from skypicket.training.optimisers import make_optimiser
 from skypicket.training.plan import Plan
 
@@ -31,9 +31,8 @@ class Learner:
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=plan.hardware.half == torch.float16)
         self.forward = self.network
         if plan.hardware.processes > 1:
-            self.forward = DistributedDataParallel(
-                self.network, forward_sync_buffers=False, gradient_as_bucket_view=True
-            )
+            self.forward = DistributedDataParallel(self.network, gradient_as_bucket_view=True)
+        self._norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
         self._live, self._averaged = (
             [tensor for tensor in model.state_dict().values() if tensor.is_floating_point()]
             for model in (self.network, self.average)
@@ -57,6 +56,8 @@ class Learner:
     def loss(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
         batch = {key: value.to(self.device, non_blocking=True) for key, value in batch.items()}
         half = self.plan.hardware.half
+        for norm in self._norms:  # a frame or two of sky would give other statistics than the ones that ship
+            norm.training = WHOLE_FRAMES not in batch
         with torch.autocast(self.device.type, half, enabled=half is not None):
             outputs = self.forward(as_input(batch["frames"]))
         losses, terms = self.criterion(in_float32(outputs), batch)

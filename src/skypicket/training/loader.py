@@ -1,5 +1,6 @@
 """Feeding batches to one training process."""
 
+import shutil
 import sys
 from collections.abc import Iterator
 
@@ -15,6 +16,8 @@ from skypicket.training.mosaics import MosaicSampler
 from skypicket.training.plan import Plan
 from skypicket.training.tiles import TileSampler
 
+BATCHES_PER_WORKER = 3  # two waiting and one being handed over
+
 
 class Batches(data.Dataset[Batch]):
     """Each batch is seeded by its number, so a resumed run sees what an unbroken one would."""
@@ -22,7 +25,10 @@ class Batches(data.Dataset[Batch]):
     def __init__(self, dataset: Dataset, plan: Plan, rank: int) -> None:
         self.plan, self.rank = plan, rank
         self.progress = torch.zeros(1, dtype=torch.float64)
-        workers, seed = plan.hardware.loader_workers, plan.settings.seed
+        self.workers = workers = min(
+            plan.hardware.loader_workers, _batches_in_shared_memory(plan) // BATCHES_PER_WORKER
+        )
+        seed = plan.settings.seed
         cv2.setNumThreads(1)  # tiles are too small to share out
         store = FrameStore(dataset, plan.geometry.input_hw, plan.cache_bytes)
         if store.holds_all:
@@ -30,7 +36,7 @@ class Batches(data.Dataset[Batch]):
         elif workers:
             store = FrameStore(dataset, plan.geometry.input_hw, plan.cache_bytes / workers)
         self.sampler: Sampler = (
-            TileSampler(store, plan.geometry, plan.batch, seed)
+            TileSampler(store, plan.geometry, plan.batch, seed, plan.settings.frames_share)
             if plan.settings.sampling == "tiles"
             else MosaicSampler(store, plan.batch, seed, rank, plan.hardware.processes)
         )
@@ -40,16 +46,22 @@ class Batches(data.Dataset[Batch]):
         return self.sampler.batch(number, rng, float(self.progress))
 
     def starting_at(self, number: int) -> Iterator[Batch]:
-        workers = self.plan.hardware.loader_workers
-        if not workers:
+        if not self.workers:
             return map(self.__getitem__, range(number, sys.maxsize))
         self.progress.share_memory_()
         loader = data.DataLoader(
             self,
             batch_size=None,
             sampler=range(number, sys.maxsize),
-            num_workers=workers,
+            num_workers=self.workers,
             pin_memory=torch.cuda.is_available(),
             multiprocessing_context="fork",
         )
         return iter(loader)
+
+
+def _batches_in_shared_memory(plan: Plan) -> int:
+    """Workers pass batches through /dev/shm, and a container's is only 64 MB unless it was given more."""
+    if not plan.hardware.loader_workers:
+        return 0
+    return shutil.disk_usage("/dev/shm").free // (3 * plan.pixels_per_step // plan.settings.accumulate)

@@ -67,8 +67,9 @@ class TrainingLoop:
         stream = batches.starting_at(state.step * plan.settings.accumulate)
         seconds_before, saved_at = state.seconds, time.monotonic()
         progress = plan.progress(state.step, state.seconds)
+        prepared = plan.progress(state.step, seconds_before + saved_at - self.started)
         losses: list[dict[str, Tensor]] = []
-        with progress_bar(f"Training {self.job.network.name}", progress) as show:
+        with progress_bar(f"Training {self.job.network.name}", prepared) as show:
             while progress < 1:
                 batches.progress[0] = progress
                 torch.default_generator.manual_seed(hash((plan.settings.seed, self.rank, state.step)))  # for dropout

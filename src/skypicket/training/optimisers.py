@@ -73,7 +73,7 @@ class Muon(torch.optim.AdamW):
 def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
     """Bring the singular values of each of (count, rows, columns) near 1, keeping the singular vectors."""
     tall = matrices.shape[1] > matrices.shape[2]
-    x = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
+    x: Tensor = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
     x = x.mT.contiguous() if tall else x
     a, b, c = NEWTON_SCHULZ
     for _ in range(NEWTON_SCHULZ_ROUNDS):

@@ -12,7 +12,7 @@ from skypicket.training.hardware import Hardware, find_hardware
 FINAL_RATE = 0.01  # of the peak
 CPU_BATCH_PIXELS = 400_000
 GPU_BATCH_PIXELS = 2_000_000
-SMALLEST_AUTO_BATCH = 8
+SMALLEST_AUTO_BATCH = 4
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The fast path: small tiles, cut at deployment scale around objects and from hard backgrounds.
 
-A drone covers well under 1% of a frame, so whole frames spend nearly all their work on empty sky.
+A drone covers well under 1% of a frame, so whole frames spend nearly all their work on empty sky. But attention and
+global pooling behave differently on a frame than on a canvas of tiles, so whole frames are mixed in towards the end.
 """
 
 import math
@@ -8,10 +9,11 @@ from typing import cast
 
 import cv2
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from skypicket.runtime.images import PAD_GREY, Image
-from skypicket.training.batch import Batch, Sample, collate
+from skypicket.training.batch import WHOLE_FRAMES, Batch, Sample, collate
 from skypicket.training.frames import FrameStore, ScaledFrame
 from skypicket.training.geometry import Geometry
 
@@ -25,19 +27,30 @@ GREY_WEIGHTS = np.array([0.114, 0.587, 0.299])
 
 
 class TileSampler:
-    def __init__(self, store: FrameStore, geometry: Geometry, tiles: int, seed: int) -> None:
+    def __init__(self, store: FrameStore, geometry: Geometry, tiles: int, seed: int, frames_share: float) -> None:
         self.store = store
         self.side, self.grid = geometry.tile, geometry.grid
         self.canvases = tiles // geometry.grid**2
+        self.frame_wh = geometry.input_hw[::-1]
+        batches_per_frame = math.prod(self.frame_wh) / (tiles * self.side**2)
+        self.whole_frames = math.ceil(1 / batches_per_frame)
+        self.frames_every = 1 + math.ceil(batches_per_frame)  # about half of the pixels, however large a frame is
+        self.frames_from = 1 - frames_share if self.side < max(self.frame_wh) else 1
         # A rare class is drawn more often than its share, and less often than a common one.
         counts = np.bincount(np.concatenate([frame.class_ids for frame in store.frames]))
         self.class_weights = np.maximum(counts, 1) ** -0.5
         self.frame_weights = np.array([self.class_weights[frame.class_ids].max(initial=0) for frame in store.frames])
         self.order = np.random.default_rng(seed).permutation(len(store.frames))
 
-    def batch(self, number: int, rng: np.random.Generator, progress: float) -> Batch:  # noqa: ARG002
+    def batch(self, number: int, rng: np.random.Generator, progress: float) -> Batch:
+        if progress > self.frames_from and number % self.frames_every == 0:
+            frames = [self._cut(*place, self.frame_wh, rng) for place in self._choose(number, self.whole_frames, rng)]
+            return collate(frames) | {WHOLE_FRAMES: torch.tensor(True)}
         per_canvas = self.grid**2
-        tiles = [self._cut(*place, rng) for place in self._choose(number, self.canvases * per_canvas, rng)]
+        tiles = [
+            self._cut(*place, (self.side, self.side), rng)
+            for place in self._choose(number, self.canvases * per_canvas, rng)
+        ]
         return collate([self._pack(tiles[start : start + per_canvas]) for start in range(0, len(tiles), per_canvas)])
 
     def _choose(
@@ -60,21 +73,23 @@ class TileSampler:
             places.append((frame, np.array([column, row, column + 1, row + 1]) * np.tile(cell, 2)))
         return [places[index] for index in rng.permutation(count)]
 
-    def _cut(self, frame: ScaledFrame, target: NDArray[np.floating], rng: np.random.Generator) -> Sample:
+    def _cut(
+        self, frame: ScaledFrame, target: NDArray[np.floating], size: tuple[int, int], rng: np.random.Generator
+    ) -> Sample:
         zoom = ZOOM ** rng.uniform(-1, 1) * STRETCH ** (rng.uniform(-1, 1) * np.array([1, -1]))
-        span = self.side / zoom
+        span = size / zoom
         corner = target[:2] + rng.random(2) * (target[2:] - span - target[:2])
         slack = np.array(frame.image.shape[1::-1]) - span
         corner = corner.clip(np.minimum(slack, 0) - OVERHANG * span, np.maximum(slack, 0) + OVERHANG * span)
         shift = -corner * zoom
         if rng.random() < 0.5:
-            zoom[0], shift[0] = -zoom[0], self.side - shift[0]
+            zoom[0], shift[0] = -zoom[0], size[0] - shift[0]
         # Boxes count from pixel edges and OpenCV from pixel centres.
         matrix = np.column_stack([np.diag(zoom), shift + (zoom - 1) / 2])
-        pixels = cv2.warpAffine(frame.image, matrix, (self.side, self.side), borderValue=(PAD_GREY,) * 3)
+        pixels = cv2.warpAffine(frame.image, matrix, size, borderValue=(PAD_GREY,) * 3)
         corners = np.sort(frame.xyxy.reshape(-1, 2, 2) * zoom + shift, axis=1)
-        visible = corners.clip(0, self.side)
-        whole = np.minimum(np.diff(corners, axis=1).prod(axis=(1, 2)), self.side**2)
+        visible = corners.clip(0, size)
+        whole = np.minimum(np.diff(corners, axis=1).prod(axis=(1, 2)), math.prod(size))
         kept = np.diff(visible, axis=1).prod(axis=(1, 2)) > LEAST_VISIBLE * whole
         return _recolour(cast(Image, pixels), rng), frame.class_ids[kept], visible[kept].reshape(-1, 4)
 

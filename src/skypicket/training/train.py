@@ -44,12 +44,13 @@ def train_model(
         "parent": parent.digest if parent else None,
         "settings": settings.model_dump(),
     }
-    checkpoint = Checkpoint(scratch / "checkpoint.safetensors", digest_of(identity))
+    checkpoint = Checkpoint(scratch / "checkpoint.safetensors", digest_of([identity, vars(plan.geometry), plan.batch]))
     trained, state = run_job(Job(network, dataset, plan, checkpoint), log)
     record = identity | {
         "input_hw": plan.geometry.input_hw,
         "tile": plan.geometry.tile if settings.sampling == "tiles" else None,
         "hardware": str(plan.hardware),
+        "batch": plan.batch * plan.hardware.processes,
         "steps": state.step,
         "best_step": state.best_step,
         "seconds": round(state.seconds, 1),

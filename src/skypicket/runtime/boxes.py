@@ -1,0 +1,38 @@
+"""From many overlapping candidates to one box for each object."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .images import Floats, Ints
+
+VOTER_SCORE = 0.01  # fixed, so that a box is the same at every confidence threshold
+VOTER_IOU = 0.5
+
+
+def box_iou(first: Floats, second: Floats) -> NDArray[np.float64]:
+    """(n, 4) and (m, 4) xyxy boxes give (n, m)."""
+    (a_left, a_top, a_right, a_bottom), (left, top, right, bottom) = (
+        first.astype(float).T[..., None],
+        second.astype(float).T,
+    )
+    width = (np.minimum(a_right, right) - np.maximum(a_left, left)).clip(0)
+    overlap = width * (np.minimum(a_bottom, bottom) - np.maximum(a_top, top)).clip(0)
+    union = (a_right - a_left) * (a_bottom - a_top) + (right - left) * (bottom - top) - overlap
+    return np.asarray(overlap / np.maximum(union, 1e-12))
+
+
+def suppress(xyxy: Floats, scores: Floats, class_ids: Ints, iou: float) -> Ints:
+    """The rows that non-maximum suppression keeps within each class, best first."""
+    xywh = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
+    return np.asarray(cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, iou), np.int64)
+
+
+def vote(kept: Ints, xyxy: Floats, scores: Floats, class_ids: Ints) -> Floats:
+    """Each kept box becomes the score-weighted mean of its class's candidates around it, which is steadier than one."""
+    voters = np.flatnonzero(scores >= VOTER_SCORE)
+    near = (box_iou(xyxy[kept], xyxy[voters]) >= VOTER_IOU) & (class_ids[kept, None] == class_ids[voters])
+    weights = near * scores[voters]
+    own = np.where(scores[kept] < VOTER_SCORE, scores[kept], 0)[:, None]  # a box too weak to be a voter still counts
+    voted: Floats = (weights @ xyxy[voters] + own * xyxy[kept]) / (weights.sum(axis=1, keepdims=True) + own)
+    return voted
