@@ -15,10 +15,19 @@ from onnx import TensorProto, helper, numpy_helper
 from skypicket.data.dataset import Frame
 from skypicket.models.trained import write_seen_images
 from skypicket.runtime.bundle import ONNX, Bundle
+from skypicket.runtime.detections import Detections
 
 REPOSITORY = Path(__file__).parents[1]
 # For runs that test the plumbing: next to no training, and so no accuracy gates.
-BRIEF = ["train.steps=3", "train.batch=8", "train.image_size=128", "accept.min_map50=0", "accept.min_recall=0"]
+BRIEF = [
+    "train.steps=3",
+    "models=[yolo11n]",
+    "evaluate.weather_images=0",
+    "train.batch=8",
+    "train.image_size=128",
+    "accept.min_map50=0",
+    "accept.min_recall=0",
+]
 
 
 def sets(*overrides):
@@ -65,6 +74,11 @@ def real_data(name):
 def make_frame(xyxy, class_ids=None, size=(640, 512), split="train", path="frame.jpg"):
     class_ids = np.zeros(len(xyxy), np.int64) if class_ids is None else np.array(class_ids, np.int64)
     return Frame(path, split, *size, path, class_ids, np.array(xyxy, np.float32).reshape(-1, 4))
+
+
+def found(xyxy, scores, class_ids, classes=("drone", "bird", "kite")):
+    boxes = np.array(xyxy, np.float32).reshape(-1, 4)
+    return Detections(boxes, np.array(scores, np.float32), np.array(class_ids, np.int64), classes)
 
 
 def fixed_bundle(folder, rows, classes=("drone", "bird"), input_hw=(64, 64), seen=(), note=""):

@@ -1,22 +1,16 @@
 import numpy as np
 import pytest
 from coco_reference import coco_scores
-from support import make_frame
+from support import found, make_frame
 
 from skypicket.acceptance.gates import judge
 from skypicket.config.settings import AcceptSettings
 from skypicket.evaluation.matching import match
 from skypicket.evaluation.metrics import best_threshold, score
 from skypicket.records import write_csv
-from skypicket.runtime.detections import Detections
 
 CLASSES = ("drone", "bird", "kite")
 A, B, ELSEWHERE = [0, 0, 10, 10], [20, 20, 30, 30], [50, 50, 60, 60]
-
-
-def found(xyxy, scores, class_ids, classes=CLASSES):
-    boxes = np.array(xyxy, np.float32).reshape(-1, 4)
-    return Detections(boxes, np.array(scores, np.float32), np.array(class_ids, np.int64), classes)
 
 
 @pytest.mark.parametrize("seed", range(5))

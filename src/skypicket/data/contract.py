@@ -1,5 +1,7 @@
 """The Great Expectations suite that a dataset must pass as a whole."""
 
+import logging
+
 import great_expectations as gx
 import pandas as pd
 from great_expectations import expectations as expect
@@ -11,13 +13,19 @@ from skypicket.data.findings import Finding
 from skypicket.records import Record
 
 
-def check_contract(dataset: Dataset, unusable: int, settings: DataSettings) -> tuple[list[Finding], Record]:
+def check_contract(
+    dataset: Dataset, unusable: int, settings: DataSettings, for_training: bool
+) -> tuple[list[Finding], Record]:
     """Findings for the broken expectations, and Great Expectations' own account of them all."""
+    logging.getLogger("great_expectations").setLevel(logging.WARNING)
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("dataset").add_dataframe_asset("images")
     batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": _table(dataset, unusable)})
-    outcome = batch.validate(gx.ExpectationSuite("dataset", _expectations(dataset, unusable, settings)))
+    expectations = _readable(len(dataset.frames) + unusable, unusable, settings) + (
+        _trainable() if for_training else []
+    )
+    outcome = batch.validate(gx.ExpectationSuite("dataset", expectations))
     broken = sorted(result.expectation_config.meta["cure"] for result in outcome.results if not result.success)
     results = [
         {"expectation": result.expectation_config.type, "on": result.expectation_config.kwargs, "met": result.success}
@@ -41,10 +49,9 @@ def _table(dataset: Dataset, unusable: int) -> pd.DataFrame:
     return pd.DataFrame(rows + [{"usable": 0}] * unusable, columns=columns).fillna(0).astype(int)
 
 
-def _expectations(dataset: Dataset, unusable: int, settings: DataSettings) -> list[expect.Expectation]:
-    found = len(dataset.frames) + unusable
+def _readable(found: int, unusable: int, settings: DataSettings) -> list[expect.Expectation]:
     # Column checks pass on an empty table, so the row count is checked too.
-    expectations = [
+    return [
         expect.ExpectTableRowCountToBeBetween(
             min_value=1, meta={"cure": "No images were found. Check the folders that data.yaml names."}
         ),
@@ -57,6 +64,11 @@ def _expectations(dataset: Dataset, unusable: int, settings: DataSettings) -> li
                 "Mend the files listed, or raise data.max_left_out."
             },
         ),
+    ]
+
+
+def _trainable() -> list[expect.Expectation]:
+    expectations = [
         expect.ExpectColumnSumToBeBetween(
             column="untrained_boxes",
             max_value=0,

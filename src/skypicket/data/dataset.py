@@ -1,7 +1,9 @@
 """The images and boxes that validation kept. Later steps read this, never the user's label files."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,9 @@ from skypicket.runtime.images import Floats, Image, Ints, read_image
 
 FORMAT_VERSION = 1
 DATASET_FILE = "dataset.json"
+TAGS_FILE = "tags.json"
 SPLITS = ("train", "val", "test")
+Tags = dict[str, dict[str, str]]  # column → image path → value
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +45,24 @@ class Dataset:
     classes: tuple[str, ...]
     frames: list[Frame] = field(repr=False)
     synthetic: bool = False
+    tags: Tags = field(default_factory=dict, repr=False)  # not in the digest, as training does not read them
 
     def split(self, name: str) -> list[Frame]:
         return [frame for frame in self.frames if frame.split == name]
 
     def image(self, frame: Frame) -> Image:
         return read_image(self.root / frame.path)
+
+    def with_classes(self, names: Sequence[str]) -> "Dataset":
+        """Only the classes among `names`, whatever their case. The other objects become background."""
+        kept = np.array([name.casefold() in map(str.casefold, names) for name in self.classes], bool)
+        new_ids = kept.cumsum() - 1
+        frames = [
+            replace(frame, class_ids=new_ids[frame.class_ids[rows]], xyxy=frame.xyxy[rows])
+            for frame in self.frames
+            for rows in [kept[frame.class_ids]]
+        ]
+        return replace(self, classes=tuple(compress(self.classes, kept)), frames=frames)
 
     @cached_property
     def digest(self) -> str:
@@ -55,6 +71,7 @@ class Dataset:
 
     def save(self, folder: Path) -> None:
         write_json(folder / DATASET_FILE, {"format_version": FORMAT_VERSION, **self._record()}, compact=True)
+        write_json(folder / TAGS_FILE, self.tags, compact=True)
 
     @classmethod
     def load(cls, folder: Path, root: Path) -> "Dataset":
@@ -62,7 +79,7 @@ class Dataset:
         if record["format_version"] > FORMAT_VERSION:
             raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
         frames = [Frame.from_record(frame) for frame in record["frames"]]
-        return cls(root, tuple(record["classes"]), frames, record["synthetic"])
+        return cls(root, tuple(record["classes"]), frames, record["synthetic"], read_json(folder / TAGS_FILE))
 
     def _record(self) -> Record:
         frames = [frame.record() for frame in self.frames]

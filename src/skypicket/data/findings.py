@@ -16,6 +16,8 @@ SEVERITIES: dict[str, Literal["info", "warning", "error"]] = {
     "unreadable-image": "warning",
     "unreadable-label": "warning",
     "leaked-copy": "warning",
+    "unmatched-tags": "warning",
+    "unreadable-tags": "error",
     "unknown-class": "error",
     "layout": "error",
     "contract": "error",

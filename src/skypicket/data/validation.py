@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from skypicket.config.settings import DataSettings
 from skypicket.data.contract import check_contract
 from skypicket.data.dataset import SPLITS, Dataset, Frame
 from skypicket.data.findings import Finding
+from skypicket.data.tags import read_tags
 from skypicket.data.yolo_labels import Labels, parse_labels
 from skypicket.data.yolo_layout import LabelledImage, dataset_root, read_layout
 from skypicket.progress import track
@@ -46,7 +47,7 @@ class Validation:
         }
 
 
-def validate_dataset(data: Path, settings: DataSettings) -> Validation:
+def validate_dataset(data: Path, settings: DataSettings, *, for_training: bool = True) -> Validation:
     try:
         root = dataset_root(data)
         layout = read_layout(root)
@@ -63,8 +64,9 @@ def validate_dataset(data: Path, settings: DataSettings) -> Validation:
     usable = [frame for frame, _ in results if frame]
     frames, leaks = _drop_leaks(usable)
     dataset = Dataset(root, layout.classes, frames, layout.synthetic)
-    broken, contract = check_contract(dataset, len(results) - len(usable), settings)
-    return Validation(dataset, findings + leaks + broken, contract)
+    tags, doubts = read_tags(dataset)
+    broken, contract = check_contract(dataset, len(results) - len(usable), settings, for_training)
+    return Validation(replace(dataset, tags=tags), findings + leaks + doubts + broken, contract)
 
 
 def _read_frame(item: LabelledImage, root: Path, class_count: int) -> tuple[Frame | None, list[Finding]]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skypicket.data.dataset import Frame
+from skypicket.runtime.boxes import box_iou
 from skypicket.runtime.detections import Detections
 from skypicket.runtime.images import Floats, Ints
 
@@ -26,6 +27,9 @@ class Boxes:
         frames = np.repeat(np.arange(len(xyxy)), [len(boxes) for boxes in xyxy])
         return cls(frames, np.concatenate(class_ids), np.concatenate(xyxy))
 
+    def take(self, rows: NDArray[np.bool_]) -> "Boxes":
+        return Boxes(self.frames[rows], self.class_ids[rows], self.xyxy[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Matches:
@@ -34,14 +38,6 @@ class Matches:
     found: Boxes
     scores: Floats  # one per row of `found`
     matched: Ints  # (found, IoU thresholds): the row of `labels` that was hit, or -1
-
-
-def box_iou(first: Floats, second: Floats) -> NDArray[np.float64]:
-    """(n, 4) and (m, 4) xyxy boxes give (n, m)."""
-    a, b = first.astype(np.float64)[:, None], second.astype(np.float64)[None]
-    overlap = (np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])).clip(0).prod(-1)
-    union = (a[..., 2:] - a[..., :2]).prod(-1) + (b[..., 2:] - b[..., :2]).prod(-1) - overlap
-    return np.asarray(overlap / np.maximum(union, 1e-12))
 
 
 def match(frames: Sequence[Frame], detections: Sequence[Detections], classes: tuple[str, ...]) -> Matches:

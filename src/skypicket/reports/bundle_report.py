@@ -1,0 +1,73 @@
+"""Evaluating a bundle, and writing the scores and the report."""
+
+from pathlib import Path
+
+from skypicket.config.settings import DataSettings, EvaluateSettings
+from skypicket.data.dataset import Dataset
+from skypicket.data.report import read_for_scoring
+from skypicket.evaluation.evaluate import Evaluation, evaluate, scorable
+from skypicket.evaluation.metrics import MEASURES, RECALL_POINTS, rank
+from skypicket.evaluation.mistakes import confusion, false_alarms, misses
+from skypicket.evaluation.predict import SCORING_THRESHOLD
+from skypicket.evaluation.slices import FEWEST_BOXES
+from skypicket.models.trained import read_seen_images
+from skypicket.progress import say
+from skypicket.records import Record, write_csv, write_json
+from skypicket.reports.charts import confusion_chart, pr_chart
+from skypicket.reports.files import METRICS, PR_CURVES, REPORT, SLICES
+from skypicket.reports.gallery import gallery
+from skypicket.reports.page import write_page
+from skypicket.runtime.bundle import Bundle
+from skypicket.runtime.detector import Detector
+
+
+def report_on_bundle(bundle: Bundle, dataset: Dataset, split: str, settings: EvaluateSettings, out: Path) -> Record:
+    """Write the scores, slices, curves and page into `out`. Returns the scores, with the slices under `slices`."""
+    detector = Detector.from_bundle(bundle, SCORING_THRESHOLD)
+    # A test score never counts an image that the model learned from. Val is asked for knowing that it was tuned on.
+    seen = read_seen_images(bundle.folder)
+    shared, frames = scorable(dataset, split, bundle.classes, seen if split == "test" else set())
+    if left_out := len(dataset.split(split)) - len(frames):
+        say(f"{left_out} {split} images are not scored, as the model learned from them.", "yellow")
+    result = evaluate(detector, bundle.threshold, shared, frames, settings.weather_images)
+    scores = {"bundle": bundle.digest, "split": split, **result.scores}
+    if settings.second_dataset:
+        other, other_split = read_for_scoring(Path(settings.second_dataset), DataSettings())
+        other, other_frames = scorable(other, other_split, bundle.classes, seen)
+        second = evaluate(detector, bundle.threshold, other, other_frames, weather_images=0).scores
+        scores["second_dataset"] = {"name": other.root.name, "split": other_split, **second}
+    write_json(out / METRICS, scores)
+    write_csv(out / SLICES, result.slices)
+    write_csv(out / PR_CURVES, _curve_points(result))
+    _write_report(
+        out / REPORT, bundle, result, scores, unscored=[c for c in dataset.classes if c not in shared.classes]
+    )
+    return scores | {"slices": result.slices}
+
+
+def _curve_points(result: Evaluation) -> list[Record]:
+    return [
+        {"class": name, "recall": round(recall, 2), "precision": round(precision, 4)}
+        for name, ranking in rank(result.matches).items()
+        for recall, precision in zip(RECALL_POINTS.tolist(), ranking.precision_curve().tolist(), strict=True)
+    ]
+
+
+def _write_report(path: Path, bundle: Bundle, result: Evaluation, scores: Record, unscored: list[str]) -> None:
+    matches, threshold = result.matches, result.threshold
+    mistakes = {"misses": misses(matches, threshold), "alarms": false_alarms(matches, threshold)}
+    write_page(
+        path,
+        "bundle.html",
+        bundle=bundle,
+        dataset=result.dataset,
+        scores=scores,
+        unscored=unscored,
+        measures=MEASURES,
+        slices=result.slices,
+        fewest_boxes=FEWEST_BOXES,
+        pr_chart=pr_chart(rank(matches), threshold),
+        confusion_chart=confusion_chart(confusion(matches, threshold), matches.classes),
+        counts={kind: len(found) for kind, found in mistakes.items()},
+        galleries={kind: gallery(found, result) for kind, found in mistakes.items()},
+    )

@@ -1,0 +1,20 @@
+"""Rendering a template. Every value is escaped, and every picture is inside the page."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+
+def data_uri(content: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    loader = FileSystemLoader(Path(__file__).with_name("templates"))
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["share"] = lambda value: f"{value:.3f}"
+    path.write_text(environment.get_template(template).render(values), encoding="utf-8")

@@ -1,0 +1,71 @@
+"""`skypicket evaluate`, and the page that it writes."""
+
+import base64
+import shutil
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from support import call, fixed_bundle, run_json, sets
+
+AWKWARD = "<b>$\\x$ & 鳥"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(Path(path).read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, text):
+        self.text += text
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return fixed_bundle(tmp_path / "bundle", [[0, 0, 32, 25.6, 0.9, 0]], classes=("drone", AWKWARD)).folder
+
+
+def test_the_report_is_offline_complete_and_keeps_names_as_text(bundle, own_data, tmp_path):
+    (own_data / "data.yaml").write_text(f"names: [drone, '{AWKWARD}']")
+    (own_data / "tags.csv").write_text("image,site\ntest/synthetic_0000.jpg,<script>x</script>\n")
+    # The second dataset has only a val split, other class ids, and a drone exactly where the model always points.
+    second = tmp_path / "second"
+    shutil.copytree(own_data / "images/val", second / "images/val")
+    for image in list((second / "images/val").iterdir()):
+        image.with_suffix(".txt").write_text("1 .25 .25 .5 .5\n0 .8 .8 .1 .1")
+    (second / "data.yaml").write_text("names: [plane, Drone]")
+
+    scores = run_json(
+        "evaluate", bundle, own_data, "--out", tmp_path / "out", *sets(f"evaluate.second_dataset={second}")
+    )
+    assert (scores["split"], scores["map50"]) == ("test", 0)
+    assert {name: row["map50"] for name, row in scores["second_dataset"]["classes"].items()} == {"Drone": 1}
+    simulated = [row["name"] for row in scores["slices"] if row["group"] == "simulated weather"]
+    assert simulated[1:] == ["fog", "snow", "rain", "low light", "motion blur"]
+
+    page = Page(scores["report"])
+    assert all(address.startswith("data:image/") for address in page.addresses)
+    assert not {"script", "link"} & page.tags
+    assert all(
+        text in page.text for text in (AWKWARD, "<script>x</script>", "not measured", "10 detections matched no label")
+    )
+    charts = [base64.b64decode(address.partition(",")[2]) for address in page.addresses if "svg+xml" in address[:20]]
+    assert [AWKWARD in "".join(ElementTree.fromstring(chart).itertext()) for chart in charts] == [True, True]
+    assert len(page.addresses) - len(charts) == 10 + min(scores["boxes"], 12)
+
+
+def test_a_dataset_with_other_classes_is_refused(bundle, own_data, tmp_path):
+    (own_data / "data.yaml").write_text("names: [cat, dog]")
+    assert "share no name" in call("skypicket", "evaluate", bundle, own_data, "--out", tmp_path / "out", code=1).stderr
+
+
+def test_images_that_the_model_learned_from_are_not_scored(dataset, tmp_path):
+    seen = [frame.digest for frame in dataset.split("test")[:4]]
+    bundle = fixed_bundle(tmp_path / "bundle", [[0, 0, 9, 9, 0.9, 0]], seen=seen).folder
+    assert run_json("evaluate", bundle, dataset.root, "--out", tmp_path / "out")["images"] == 6
