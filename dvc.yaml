@@ -1,44 +1,41 @@
 # Written by Skypicket, which replaces it on every run. Change params.yaml instead.
-# Workspace format 1
 stages:
   fingerprint:
     desc: Hash the code and outside state that each step depends on
-    cmd: skypicket step fingerprint
+    cmd: exec skypicket step fingerprint
     always_changed: true
     outs:
       - out/fingerprints:
           cache: false
   sample:
-    cmd: skypicket step sample
+    cmd: exec skypicket step sample
     deps:
       - out/fingerprints/sample.json
     outs:
-      - data
+      - out/sample
   validate:
-    cmd: skypicket step validate
+    cmd: exec skypicket step validate --data out/sample
     deps:
-      - data
+      - out/sample
       - out/fingerprints/validate.json
     params:
       - data
     outs:
       - out/validate
   train:
-    foreach: ${models}
-    do:
-      cmd: skypicket step train --model ${item}
-      deps:
-        - data
-        - out/validate/dataset.json
-        - out/fingerprints/train.json
-      params:
-        - train
-      outs:
-        - out/train/${item}
-  select:
-    cmd: skypicket step select
+    matrix:
+      model: ${models}
+    cmd: exec skypicket step train ${item.model} --data out/sample
     deps:
-      - data
+      - out/validate/dataset.json
+      - out/fingerprints/train.json
+    params:
+      - train
+    outs:
+      - out/train/${item.model}
+  select:
+    cmd: exec skypicket step select --data out/sample
+    deps:
       - out/validate/dataset.json
       - out/train
       - out/fingerprints/select.json
@@ -47,9 +44,8 @@ stages:
     outs:
       - out/select
   export:
-    cmd: skypicket step export
+    cmd: exec skypicket step export --data out/sample
     deps:
-      - data
       - out/validate/dataset.json
       - out/select
       - out/fingerprints/export.json
@@ -58,18 +54,19 @@ stages:
     outs:
       - out/export
   evaluate:
-    cmd: skypicket step evaluate
+    cmd: exec skypicket step evaluate --data out/sample
     deps:
-      - data
       - out/validate/dataset.json
+      - out/validate/tags.json
       - out/export
       - out/fingerprints/evaluate.json
+    params:
+      - evaluate
     outs:
       - out/evaluate
   accept:
-    cmd: skypicket step accept
+    cmd: exec skypicket step accept --data out/sample
     deps:
-      - data
       - out/validate/dataset.json
       - out/export
       - out/evaluate
@@ -79,7 +76,7 @@ stages:
     outs:
       - out/accept
   register:
-    cmd: skypicket step register
+    cmd: exec skypicket step register --data out/sample
     deps:
       - out/export
       - out/evaluate
@@ -90,9 +87,8 @@ stages:
     outs:
       - out/register
   promote:
-    cmd: skypicket step promote
+    cmd: exec skypicket step promote --data out/sample
     deps:
-      - data
       - out/validate/dataset.json
       - out/register
       - out/fingerprints/promote.json

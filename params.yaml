@@ -10,6 +10,7 @@ train:
   weights: null           # start from a .pt file, a bundle, models:/NAME/VERSION or champion
   seed: 0                 # seeds the weights and the sampling
   sampling: tiles         # tiles around objects, or frames in mosaics
+  frames_share: 0.4       # closing share of the budget that mixes frames among tiles
   image_size: auto        # long side of the deployed input
   tile_size: auto         # side of a training tile
   batch: auto             # tiles or frames per pass, over all processes
@@ -27,9 +28,33 @@ train:
 export:
   threshold: auto         # shipped confidence threshold; auto is the best F1 on val
   nms_iou: 0.5            # overlap above which the weaker box of a class is dropped
+evaluate:
+  weather_images: 20      # images scored in each kind of simulated weather
+  second_dataset: null    # another dataset to score, matched by class name
 accept:
   min_map50: 0.1          # lowest test mAP50
   min_recall: 0.1         # lowest test recall at the shipped threshold
   max_p95_ms: 500.0       # slowest 95th-percentile frame time on this machine
 registry:
   name: sample            # the registered model, as in models:/NAME@champion
+ablation:
+  name: lams              # the study, and the folder of its results
+  models:                 # the first is the baseline
+  - yolo11n
+  - lams-m
+  - lams-a
+  - lams-a3
+  - lams-l
+  - lams-ma
+  - lams-ml
+  - lams-mas
+  - lams-yolo
+  seeds:                  # a verdict needs two or more
+  - 0
+  - 1
+  - 2
+  steps: 100              # for every cell; null takes train.steps or train.epochs
+  split: val              # keep test for a study that decides nothing
+  weather_images: 0       # images scored in each kind of simulated weather
+  predictions: []         # other detectors' COCO results, as NAME=FILE
+  annotations: null       # the COCO file whose ids those results use

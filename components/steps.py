@@ -14,11 +14,11 @@ def validate(run: str, data: Input[Dataset], out: Output[Dataset]) -> None:
 
 
 @component
-def train(run: str, model: str, data: Input[Dataset], dataset: Input[Dataset], out: Output[Model]) -> None:
+def train(run: str, data: Input[Dataset], dataset: Input[Dataset], out: Output[Model]) -> None:
     """Train one model."""
     from skypicket.steps.kubeflow import run_task
 
-    run_task("train", run, out, model, data=data, dataset=dataset)
+    run_task("train", run, out, data=data, dataset=dataset)
 
 
 @component
@@ -82,3 +82,21 @@ def promote(
     from skypicket.steps.kubeflow import run_task
 
     run_task("promote", run, out, data=data, dataset=dataset, registration=registration)
+
+
+@component
+def ablate(run: str, data: Input[Dataset], dataset: Input[Dataset], out: Output[Model]) -> None:
+    """Train and score one model with one seed."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("ablate", run, out, data=data, dataset=dataset)
+
+
+@component
+def compare(
+    run: str, data: Input[Dataset], dataset: Input[Dataset], cells: Input[list[Model]], out: Output[Artifact]
+) -> None:
+    """Say which differences between the cells are more than noise."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("compare", run, out, data=data, dataset=dataset, cells=cells)

@@ -4,19 +4,21 @@ from pathlib import Path
 
 from kfp.compiler import Compiler
 
+from pipelines.ablation import ablation
 from pipelines.release import release
 from skypicket.config.params_file import PARAMS, write_params
-from skypicket.config.parsing import from_profile, with_values
+from skypicket.config.parsing import from_profile
 from skypicket.workspace.layout import PIPELINE
 from skypicket.workspace.pipeline_file import render_pipeline
 
 
 def generate(root: Path) -> None:
     (root / "pipelines").mkdir(exist_ok=True)
-    Compiler().compile(release, str(root / "pipelines/release.yaml"))
+    for name, pipeline in (("release", release), ("ablation", ablation)):
+        Compiler().compile(pipeline, str(root / f"pipelines/{name}.yaml"))
     (root / PIPELINE).write_text(render_pipeline(with_sample=True), encoding="utf-8")
     (root / PARAMS).unlink(missing_ok=True)
-    write_params(root / PARAMS, with_values(from_profile("sample"), {"registry.name": "sample"}, PARAMS))
+    write_params(root / PARAMS, from_profile("sample"))
 
 
 if __name__ == "__main__":

@@ -46,13 +46,13 @@ components:
           parameterType: LIST
         profile:
           parameterType: STRING
+        study:
+          parameterType: STRING
         tracking_uri:
           parameterType: STRING
     outputDefinitions:
       parameters:
-        models:
-          parameterType: LIST
-        run:
+        Output:
           parameterType: STRING
   comp-evaluate:
     executorLabel: exec-evaluate
@@ -104,6 +104,18 @@ components:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
+  comp-fan-out:
+    executorLabel: exec-fan-out
+    inputDefinitions:
+      parameters:
+        run:
+          parameterType: STRING
+        step:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
   comp-for-loop-1:
     dag:
       outputs:
@@ -125,10 +137,8 @@ components:
               dataset:
                 componentInputArtifact: pipelinechannel--validate-out
             parameters:
-              model:
-                componentInputParameter: pipelinechannel--configure-models-loop-item
               run:
-                componentInputParameter: pipelinechannel--configure-run
+                componentInputParameter: pipelinechannel--fan-out-Output-loop-item
           taskInfo:
             name: train
     inputDefinitions:
@@ -142,11 +152,9 @@ components:
             schemaTitle: system.Dataset
             schemaVersion: 0.0.1
       parameters:
-        pipelinechannel--configure-models:
+        pipelinechannel--fan-out-Output:
           parameterType: LIST
-        pipelinechannel--configure-models-loop-item:
-          parameterType: STRING
-        pipelinechannel--configure-run:
+        pipelinechannel--fan-out-Output-loop-item:
           parameterType: STRING
     outputDefinitions:
       artifacts:
@@ -256,8 +264,6 @@ components:
             schemaTitle: system.Dataset
             schemaVersion: 0.0.1
       parameters:
-        model:
-          parameterType: STRING
         run:
           parameterType: STRING
     outputDefinitions:
@@ -330,11 +336,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef configure(profile: str, overrides: list[str], tracking_uri: str)\
-          \ -> NamedTuple(\"Run\", run=str, models=list[str]):  # type: ignore[valid-type]\n\
-          \    \"\"\"Check the settings before any work is done.\"\"\"\n    from skypicket.steps.kubeflow\
-          \ import configure_run\n\n    return configure_run(profile, overrides, tracking_uri)\n\
-          \n"
+          \ *\n\ndef configure(profile: str, overrides: list[str], tracking_uri: str,\
+          \ study: str) -> str:\n    \"\"\"Check the settings before any work is done.\"\
+          \"\"\n    from skypicket.steps.kubeflow import configure_run\n\n    return\
+          \ configure_run(profile, overrides, tracking_uri, study)\n\n"
         image: skypicket:0.1.0
     exec-evaluate:
       container:
@@ -385,6 +390,29 @@ deploymentSpec:
           \ the release bundle.\"\"\"\n    from skypicket.steps.kubeflow import run_task\n\
           \n    run_task(\"export\", run, out, data=data, dataset=dataset, selected=selected)\n\
           \n"
+        image: skypicket:0.1.0
+    exec-fan-out:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - fan_out
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef fan_out(run: str, step: str) -> list[str]:\n    \"\"\"Copy the\
+          \ run for each model, or each model and seed.\"\"\"\n    from skypicket.steps.kubeflow\
+          \ import list_cells\n\n    return list_cells(run, step)\n\n"
         image: skypicket:0.1.0
     exec-importer:
       importer:
@@ -488,10 +516,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train(run: str, model: str, data: Input[Dataset], dataset: Input[Dataset],\
+          \ *\n\ndef train(run: str, data: Input[Dataset], dataset: Input[Dataset],\
           \ out: Output[Model]) -> None:\n    \"\"\"Train one model.\"\"\"\n    from\
           \ skypicket.steps.kubeflow import run_task\n\n    run_task(\"train\", run,\
-          \ out, model, data=data, dataset=dataset)\n\n"
+          \ out, data=data, dataset=dataset)\n\n"
         image: skypicket:0.1.0
     exec-validate:
       container:
@@ -560,7 +588,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: accept
@@ -574,6 +602,9 @@ root:
               componentInputParameter: overrides
             profile:
               componentInputParameter: profile
+            study:
+              runtimeValue:
+                constant: ''
             tracking_uri:
               componentInputParameter: tracking_uri
         taskInfo:
@@ -605,7 +636,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: evaluate
@@ -636,15 +667,33 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: export
+      fan-out:
+        cachingOptions:
+          enableCache: true
+        componentRef:
+          name: comp-fan-out
+        dependentTasks:
+        - configure
+        inputs:
+          parameters:
+            run:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: configure
+            step:
+              runtimeValue:
+                constant: train
+        taskInfo:
+          name: fan-out
       for-loop-1:
         componentRef:
           name: comp-for-loop-1
         dependentTasks:
-        - configure
+        - fan-out
         - importer
         - validate
         inputs:
@@ -658,18 +707,14 @@ root:
                 outputArtifactKey: out
                 producerTask: validate
           parameters:
-            pipelinechannel--configure-models:
+            pipelinechannel--fan-out-Output:
               taskOutputParameter:
-                outputParameterKey: models
-                producerTask: configure
-            pipelinechannel--configure-run:
-              taskOutputParameter:
-                outputParameterKey: run
-                producerTask: configure
+                outputParameterKey: Output
+                producerTask: fan-out
         parameterIterator:
-          itemInput: pipelinechannel--configure-models-loop-item
+          itemInput: pipelinechannel--fan-out-Output-loop-item
           items:
-            inputParameter: pipelinechannel--configure-models
+            inputParameter: pipelinechannel--fan-out-Output
         taskInfo:
           name: each-model
       importer:
@@ -709,7 +754,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: promote
@@ -739,7 +784,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: register
@@ -770,7 +815,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: select
@@ -791,7 +836,7 @@ root:
           parameters:
             run:
               taskOutputParameter:
-                outputParameterKey: run
+                outputParameterKey: Output
                 producerTask: configure
         taskInfo:
           name: validate

@@ -14,9 +14,13 @@ from skypicket.api import open_model
 from skypicket.config.parsing import parse_yaml
 from skypicket.records import read_json
 from skypicket.release.connection import connect
+from skypicket.release.location import embedded_uri
+from skypicket.steps import graph
 from skypicket.steps.graph import STEPS
+from skypicket.workspace.pipeline_file import render_pipeline, render_study_pipeline
 
 RELEASE = REPOSITORY / "pipelines/release.yaml"
+ABLATION = REPOSITORY / "pipelines/ablation.yaml"
 
 
 def test_the_generated_files_are_fresh(tmp_path):
@@ -25,9 +29,9 @@ def test_the_generated_files_are_fresh(tmp_path):
         assert file.read_text() == (REPOSITORY / file.relative_to(tmp_path)).read_text(), "run `make generate`"
 
 
-def kubeflow_graph():
+def kubeflow_graph(file):
     """Each task's artifact inputs by producer. A loop stands for the one task inside it."""
-    spec = parse_yaml(RELEASE, "release")
+    spec = parse_yaml(file, file.name)
     tasks = spec["root"]["dag"]["tasks"]
     inner = {
         name: spec["components"][task["componentRef"]["name"]].get("dag", {}).get("tasks")
@@ -39,22 +43,42 @@ def kubeflow_graph():
             names[source["taskOutputArtifact"]["producerTask"]] for source in task["inputs"]["artifacts"].values()
         }
         for name, task in tasks.items()
-        if name not in ("configure", "importer")
+        if name not in ("configure", "fan-out", "importer")
     }
 
 
-def dvc_graph():
-    stages = parse_yaml(REPOSITORY / "dvc.yaml", "dvc")["stages"]
+def dvc_graph(text):
+    def with_data(sources):
+        """Under DVC, validation's list of image hashes stands for the data."""
+        return sources | {"data"} if "validate" in sources else sources
+
     return {
-        name: {dep.removeprefix("out/").split("/")[0] for dep in stage.get("do", stage)["deps"]} - {"fingerprints"}
-        for name, stage in stages.items()
-        if name not in ("fingerprint", "sample")
+        name: with_data({dep.removeprefix("out/").split("/")[0] for dep in stage["deps"]} - {"fingerprints"})
+        for name, stage in parse_yaml(text, "dvc.yaml")["stages"].items()
+        if name != "fingerprint"
     }
 
 
-def test_both_drivers_have_the_same_graph():
-    assert kubeflow_graph() == dvc_graph()
-    assert set(dvc_graph()) == set(STEPS)
+def test_both_drivers_have_the_same_graphs():
+    release, study = dvc_graph(render_pipeline(with_sample=False)), dvc_graph(render_study_pipeline(with_sample=False))
+    assert kubeflow_graph(RELEASE) == release
+    assert kubeflow_graph(ABLATION) == study | {"validate": release["validate"]}
+    assert {*release, *study} == set(STEPS)
+
+
+def test_the_compiled_ablation_pipeline_runs(small_data, tmp_path):
+    local.init(runner=local.SubprocessRunner(use_venv=False), pipeline_root=str(tmp_path / "root"))
+    task = components.load_component_from_file(ABLATION)(
+        data_uri=str(small_data),
+        tracking_uri=embedded_uri(tmp_path),
+        study="yolo11n,lams-a",
+        overrides=[*BRIEF, "ablation.steps=2", "ablation.seeds=[7]"],
+    )
+    rows = read_json(Path(task.output.path, "study.json"))["rows"]
+    assert [(row["model"], row["verdict"]) for row in rows] == [
+        ("yolo11n", "baseline"),
+        ("lams-a", "not distinguishable"),
+    ]
 
 
 def test_no_cache_hides_the_device_or_the_registry():
@@ -98,4 +122,4 @@ def test_the_compiled_pipeline_and_dvc_train_the_same_model_into_one_server(smal
     assert (champion.folder / "model.onnx").read_bytes() == Path(outcome["bundle"], "model.onnx").read_bytes()
     with connect(server) as client:
         runs = client.search_runs([client.get_experiment_by_name("site").experiment_id])
-    assert [run.info.status for run in runs] == ["FINISHED"] * 2 * (len(STEPS) + 1)
+    assert [run.info.status for run in runs] == ["FINISHED"] * 2 * (len(graph.RELEASE) + 1)

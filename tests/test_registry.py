@@ -42,6 +42,7 @@ class Site:
         scores = dict.fromkeys(("precision", "recall", "f1", "map50", "map50_95"), 0.5)
         write_json(folder / "metrics.json", {"bundle": bundle.digest, "images": 1, "classes": {}, **scores})
         write_json(folder / "acceptance.json", {"bundle": bundle.digest, "passed": accepted, "p95_ms": 1})
+        (folder / "report.html").touch()
         for _ in range(2):
             self.step("register", bundle=bundle.folder, evaluation=folder, acceptance=folder)
         return self.promote()

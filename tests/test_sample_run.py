@@ -13,10 +13,13 @@ from support import REPOSITORY, call, run_json, sets
 
 from skypicket import Detector
 from skypicket.data.dataset import Dataset
-from skypicket.evaluation.matching import box_iou
 from skypicket.evaluation.predict import SCORING_THRESHOLD
+from skypicket.models.grad_cam import grad_cam
+from skypicket.models.storage import load_network
 from skypicket.release.connection import connect
-from skypicket.steps.graph import STEPS
+from skypicket.runtime.boxes import box_iou
+from skypicket.runtime.images import read_image
+from skypicket.steps.graph import RELEASE
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +37,7 @@ def outcome(place):
 
 @pytest.fixture(scope="module")
 def sample(outcome):
-    return Dataset.load(Path(outcome["workspace"], "out/validate"), Path(outcome["workspace"], "data"))
+    return Dataset.load(Path(outcome["workspace"], "out/validate"), Path(outcome["workspace"], "out/sample"))
 
 
 def test_the_sample_learns_and_is_promoted(outcome):
@@ -73,13 +76,26 @@ def test_mlflow_has_one_run_with_every_step_and_a_rerun_adds_nothing(outcome, sa
             for run in runs
             if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id
         }
-        assert (set(steps), len(runs)) == (set(STEPS), len(STEPS) + 1)
+        assert (set(steps), len(runs)) == ({step.name for step in RELEASE}, len(RELEASE) + 1)
         assert {run.info.status for run in runs} == {"FINISHED"}
         assert parent.data.tags["data_hash"] == sample.digest
         assert parent.data.tags["code_version"]
         assert parent.data.params["profile"] == "sample"
         assert len(client.get_metric_history(steps["train"].info.run_id, "loss")) >= 100
         assert len(client.search_model_versions()) == 1
+
+
+def test_explain_draws_two_models_with_the_heat_on_the_objects(outcome, sample, place, tmp_path):
+    frames = [frame for frame in sample.split("test") if len(frame.xyxy)][:10]
+    network, on_object = load_network(Path(outcome["bundle"])), []
+    for frame in frames:
+        heat = grad_cam(network, sample.image(frame), outcome["test"]["threshold"])
+        point = np.array(np.unravel_index(heat.argmax(), heat.shape))[::-1]
+        on_object.append(((frame.xyxy[:, :2] - 8 <= point) & (point <= frame.xyxy[:, 2:] + 8)).all(axis=1).any())
+    assert sum(on_object) >= 9
+    image = sample.root / frames[0].path
+    call("skypicket", "explain", outcome["bundle"], image, "--against", "models:/sample/1", "--save", tmp_path, **place)
+    assert read_image(tmp_path / image.name).shape[1] >= 2 * frames[0].width
 
 
 def test_a_change_of_code_reruns_the_steps_that_use_it(outcome, place):

@@ -13,8 +13,9 @@ from support import BRIEF, REPOSITORY, call, contents, run_json, sets, wait_unti
 
 from skypicket.config.parsing import from_profile
 from skypicket.records import read_json
+from skypicket.runtime.errors import UsageError
 from skypicket.steps.code_version import PACKAGE, code_hash
-from skypicket.workspace.choices import choose_settings
+from skypicket.workspace.choices import choose_folder, choose_settings, default_name
 from skypicket.workspace.mirror import Mirror
 from skypicket.workspace.setup import prepare
 
@@ -22,7 +23,7 @@ from skypicket.workspace.setup import prepare
 @pytest.fixture(scope="module")
 def workspace(small_data, tmp_path_factory):
     root, before = tmp_path_factory.mktemp("runs") / "mât nord", contents(small_data)
-    outcome = run_json("run", small_data, "--workspace", root, *sets(*BRIEF, "models=[yolo11n, yolo26n]"))
+    outcome = run_json("run", small_data, "--workspace", root, *sets(*BRIEF, "models=[yolo26n, lams-yolo]"))
     assert (outcome["name"], outcome["version"], outcome["promoted"]) == ("cote-d-azur", 1, True)
     assert contents(small_data) == before
     return root
@@ -30,7 +31,7 @@ def workspace(small_data, tmp_path_factory):
 
 def test_each_model_is_trained_and_scored_on_val(workspace):
     selection = read_json(workspace / "out/select/selection.json")
-    assert list(selection["val"]) == ["yolo11n", "yolo26n"]
+    assert list(selection["val"]) == ["yolo26n", "lams-yolo"]
     assert selection["val"][selection["selected"]]["map50"] == max(row["map50"] for row in selection["val"].values())
 
 
@@ -57,8 +58,12 @@ def test_one_setting_reruns_only_what_depends_on_it(workspace):
     assert diff["out/evaluate/metrics.json"]["threshold"]["new"] == 0.77
 
 
-def test_a_challenger_that_loses_is_still_a_success(workspace):
-    outcome = run_json("run", cwd=workspace)
+def test_a_new_note_among_the_data_retrains_nothing_and_a_lost_challenge_is_a_success(workspace, small_data, tmp_path):
+    data = shutil.copytree(small_data, tmp_path / "noted")
+    (data / "README.txt").write_text("Filmed in May")
+    result = call("skypicket", "run", data, "--json", cwd=workspace)
+    assert ("Validated" in result.stderr, "Training" in result.stderr) == (True, False)
+    outcome = json.loads(result.stdout)
     assert (outcome["version"], outcome["promoted"], outcome["champion"]) == (2, False, 1)
 
 
@@ -99,8 +104,11 @@ def test_dvc_repro_works_in_a_copy_of_this_repository(tmp_path):
         re.sub(r"(min_\w+): \S+", r"\1: 0", re.sub(r"steps: \d+", "steps: 2", params))
     )
     call("git", "init", cwd=tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/mine.txt").touch()
     call("dvc", "repro", cwd=tmp_path)
     assert read_json(tmp_path / "out/promote/promotion.json")["promoted"]
+    assert (tmp_path / "data/mine.txt").exists()
 
 
 @pytest.mark.parametrize(
@@ -127,6 +135,28 @@ def test_the_samples_lowered_gates_never_reach_real_data(small_data, tmp_path):
     settings = choose_settings(tmp_path, small_data, None, [])
     assert (settings.accept, settings.registry.name) == (from_profile("default").accept, "cote-d-azur")
     assert choose_settings(tmp_path, small_data, "sample", []).registry.name == "cote-d-azur-sample"
+
+
+def test_a_params_file_written_beforehand_is_kept(small_data, tmp_path):
+    (tmp_path / "params.yaml").write_text("accept: {min_map50: 0.8}")
+    assert choose_settings(tmp_path, small_data, None, []).accept.min_map50 == 0.8
+
+
+def test_data_that_a_run_would_replace_is_refused(own_data, small_data, tmp_path):
+    for inside in ("w/data/night", "w/out/sample"):
+        with pytest.raises(UsageError, match="Move it out"):
+            choose_folder(tmp_path / inside, tmp_path / "w", None)
+    (tmp_path / "w").mkdir()
+    (tmp_path / "w/data").symlink_to(own_data)
+    (own_data / "only-here.txt").touch()
+    with pytest.raises(UsageError, match="is a link"):
+        prepare(tmp_path / "w", small_data, from_profile("default"))
+    assert (own_data / "only-here.txt").exists()
+
+
+def test_different_datasets_get_different_names():
+    folders = ["/site A/data", "/site B/data", "/x/北", "/x/南", "/x/北 2", "/x/南 2", "/x/sample"]
+    assert len({default_name(Path(folder), None) for folder in folders} - {"sample"}) == len(folders)
 
 
 def test_the_mirror_follows_edits_and_deletions(own_data, tmp_path):

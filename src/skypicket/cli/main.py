@@ -1,12 +1,14 @@
 """The `skypicket` program."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
 import typer
 
 from skypicket import __version__
-from skypicket.cli import detect, run, validate
+from skypicket.cli import ablate, detect, evaluate, explain, models, run, validate
 from skypicket.runtime.errors import SkypicketError
 
 app = typer.Typer(
@@ -16,7 +18,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, validate.validate, detect.detect):
+for command in (
+    run.run,
+    validate.validate,
+    models.models,
+    ablate.ablate,
+    evaluate.evaluate,
+    explain.explain,
+    detect.detect,
+):
     app.command()(command)
 app.command(hidden=True)(run.step)
 
@@ -29,6 +39,9 @@ def options(version: Annotated[bool, typer.Option("--version", help="Print the v
 
 
 def main() -> None:
+    # Importing MLflow or torch makes millions of objects that never die. Scanning them is a third of a short step.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="skypicket")
     except SkypicketError as error:

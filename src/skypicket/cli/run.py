@@ -6,15 +6,13 @@ from typing import Annotated
 
 import typer
 
-from skypicket.cli.options import Json, Overrides
+from skypicket.cli.options import Json, OptionalData, Overrides, Profile, Workspace
 
 
 def run(
-    data: Annotated[Path | None, typer.Argument(help="A labelled dataset. Without it, a synthetic sample.")] = None,
-    workspace: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the run lives. Default: workspaces/ and the data's name.")
-    ] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="default, sample or paper.")] = None,
+    data: OptionalData = None,
+    workspace: Workspace = None,
+    profile: Profile = None,
     overrides: Overrides = None,
     as_json: Json = False,
 ) -> None:
@@ -29,8 +27,8 @@ def run(
         print_summary(outcome)
 
 
-def step(name: str, model: str | None = None) -> None:
+def step(name: str, cell: Annotated[list[str] | None, typer.Argument()] = None, data: Path = Path("data")) -> None:
     """Run one stage of dvc.yaml in the current folder."""
     from skypicket.workspace.stages import run_stage
 
-    run_stage(name, model)
+    run_stage(name, cell or [], data)

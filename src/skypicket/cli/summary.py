@@ -1,15 +1,17 @@
-"""The closing summary of a run."""
+"""What commands print when they finish."""
 
 import os
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 
 from skypicket.evaluation.metrics import MEASURES
 from skypicket.records import Record
 from skypicket.release.location import WORKSPACES, database_file
+from skypicket.reports.study_table import HEADINGS, describe_study, table_cells
 
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
@@ -17,7 +19,7 @@ out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 def print_summary(outcome: Record) -> None:
     name, version, scores = outcome["name"], outcome["version"], outcome["test"]
     out.print()
-    out.print(score_table(scores))
+    print_scores(scores)
     out.print(
         f"{outcome['model']}, threshold {scores['threshold']:g}, {outcome['frame_ms']:.1f} ms a frame on this machine"
     )
@@ -38,13 +40,25 @@ def print_summary(outcome: Record) -> None:
     out.print(f"  Try it  {detect if named else f'{detect} --workspace {shlex.quote(workspace)}'}")
 
 
-def score_table(scores: Record) -> Table:
-    table = Table("Test", box=None, pad_edge=False)
-    for heading in ("Boxes", "P", "R", "F1", "mAP50", "mAP50-95"):
-        table.add_column(heading, justify="right")
-    for name, row in [*scores["classes"].items(), ("all", scores)]:
-        table.add_row(name, str(row["boxes"]), *(f"{row[measure]:.3f}" for measure in MEASURES))
-    return table
+def print_study(study: Record) -> None:
+    out.print(f"\n{plain_table(HEADINGS, table_cells(study['rows']))}\n\n{describe_study(study)}\n")
+    out.print(f"  Report  {shown_path(study['report'])}")
+
+
+def print_scores(scores: Record) -> None:
+    rows = [*scores["classes"].items(), ("all", scores)]
+    cells = [[name, str(row["boxes"]), *(f"{row[measure]:.3f}" for measure in MEASURES)] for name, row in rows]
+    out.print(plain_table((scores["split"].title(), "Boxes", "P", "R", "F1", "mAP50", "mAP50-95"), cells))
+
+
+def plain_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Numbers align right and words left. Unlike rich's tables, it cuts nothing on a narrow terminal."""
+    columns = []
+    for column in zip(headings, *rows, strict=True):
+        gaps = [" " * (max(map(cell_len, column)) - cell_len(cell)) for cell in column]
+        words = any(cell[:1].isalpha() for cell in column[1:])
+        columns.append([cell + gap if words else gap + cell for cell, gap in zip(column, gaps, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def shown_path(path: str | Path) -> str:

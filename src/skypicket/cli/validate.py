@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skypicket.cli.options import Json, Overrides
-from skypicket.runtime.errors import UsageError
+from skypicket.cli.options import Json, Overrides, refuse_output_inside
 
 
 def validate(
@@ -22,9 +21,7 @@ def validate(
     from skypicket.data.report import stop_if_refused, write_validation
     from skypicket.data.validation import validate_dataset
 
-    root = data if data.is_dir() else data.parent
-    if out.resolve().is_relative_to(root.resolve()):
-        raise UsageError(f"{out} lies inside the data, which is never written to. Give another --out.")
+    refuse_output_inside(data, out)
     validation = validate_dataset(data, with_overrides(Settings(), overrides or []).data)
     record = write_validation(validation, out)
     if as_json:

@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from skypicket.config.profiles import PROFILES
 from skypicket.config.settings import BUDGETS, Settings
+from skypicket.config.studies import STUDIES
 from skypicket.runtime.errors import UsageError
 
 
@@ -43,6 +44,14 @@ def from_profile(name: str) -> Settings:
     if name not in PROFILES:
         raise UsageError(f"There is no profile {name!r}. {suggest(name, PROFILES)}")
     return with_values(Settings(), flatten({"profile": name, **PROFILES[name]}), f"profile {name}")
+
+
+def with_study(settings: Settings, study: str) -> Settings:
+    """`study` is a built-in study's name, or models joined by commas."""
+    if study not in STUDIES and "," not in study:
+        raise UsageError(f"There is no study {study!r}. {suggest(study, STUDIES)} Or join models with commas.")
+    values = {"ablation.name": study if study in STUDIES else "custom", "ablation.models": STUDIES.get(study, study)}
+    return with_values(settings, values, "the study")
 
 
 def with_overrides(settings: Settings, overrides: Iterable[str]) -> Settings:

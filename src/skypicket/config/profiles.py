@@ -8,10 +8,14 @@ PROFILES: dict[str, dict[str, Any]] = {
     "sample": {
         "models": ["yolo11n"],
         "train": {"steps": 300},
+        "evaluate": {"weather_images": 20},
+        "ablation": {"steps": 100},
         "accept": {"min_map50": 0.1, "min_recall": 0.1},
+        "registry": {"name": "sample"},
     },
     # AU-YOLO's published settings, with ultralytics' defaults where the paper is silent.
     "paper": {
+        "models": ["lams-yolo", "au-yolo"],
         "train": {
             "epochs": 400,
             "sampling": "frames",
@@ -25,5 +29,6 @@ PROFILES: dict[str, dict[str, Any]] = {
             "schedule": "cosine",
             "warmup": 0.0075,
         },
+        "ablation": {"steps": None},
     },
 }

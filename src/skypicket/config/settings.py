@@ -1,8 +1,13 @@
 """Every setting, with its default and its limits. A step reads one section."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from skypicket.config.studies import STUDIES
+from skypicket.runtime.errors import UsageError
 
 BUDGETS = ("steps", "epochs", "minutes")
 
@@ -14,13 +19,15 @@ def _not_boolean(value: object) -> object:
 
 
 def _as_list(value: object) -> object:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    if isinstance(value, str):
+        return [name.strip() for name in value.split(",")]
+    return [value] if isinstance(value, int) else value
 
 
-def _distinct(names: list[str]) -> list[str]:
-    if len(set(names)) < len(names):
-        raise ValueError("a name is listed twice")
-    return names
+def _distinct(values: list[object]) -> list[object]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is listed twice")
+    return values
 
 
 Auto = Literal["auto"]
@@ -31,7 +38,11 @@ Share = Annotated[float, Field(ge=0, le=1), Number]
 Pixels = Annotated[int, Field(ge=64, le=4096, multiple_of=32), Number]
 # Names become folder names and arguments of DVC's commands.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=100, coerce_numbers_to_str=True)]
-Names = Annotated[list[Name], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)]
+ModelName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._+-]*$", max_length=100)]
+Seed = Annotated[int, Field(ge=0, lt=2**31), Number]
+Models = Annotated[list[ModelName], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)]
+Seeds = Annotated[list[Seed], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)]
+ImageCount = Annotated[int, Field(ge=0), Number]
 
 
 class Section(BaseModel):
@@ -49,12 +60,11 @@ class TrainSettings(Section):
     weights: str | None = Field(
         default=None, description="start from a .pt file, a bundle, models:/NAME/VERSION or champion"
     )
-    seed: Annotated[int, Field(ge=0, lt=2**31), Number] = Field(
-        default=0, description="seeds the weights and the sampling"
-    )
+    seed: Seed = Field(default=0, description="seeds the weights and the sampling")
     sampling: Literal["tiles", "frames"] = Field(
         default="tiles", description="tiles around objects, or frames in mosaics"
     )
+    frames_share: Share = Field(default=0.4, description="closing share of the budget that mixes frames among tiles")
     image_size: Pixels | Auto = Field(default="auto", description="long side of the deployed input")
     tile_size: Pixels | Auto = Field(default="auto", description="side of a training tile")
     batch: Count | Auto = Field(default="auto", description="tiles or frames per pass, over all processes")
@@ -91,6 +101,11 @@ class ExportSettings(Section):
     nms_iou: Share = Field(default=0.5, description="overlap above which the weaker box of a class is dropped")
 
 
+class EvaluateSettings(Section):
+    weather_images: ImageCount = Field(default=100, description="images scored in each kind of simulated weather")
+    second_dataset: str | None = Field(default=None, description="another dataset to score, matched by class name")
+
+
 class AcceptSettings(Section):
     min_map50: Share = Field(default=0.3, description="lowest test mAP50")
     min_recall: Share = Field(default=0.25, description="lowest test recall at the shipped threshold")
@@ -101,13 +116,59 @@ class RegistrySettings(Section):
     name: Name = Field(default="skypicket", description="the registered model, as in models:/NAME@champion")
 
 
+class AblationSettings(Section):
+    name: Name = Field(default="lams", description="the study, and the folder of its results")
+    models: Models = Field(default=STUDIES["lams"], description="the first is the baseline")
+    seeds: Seeds = Field(default=[0, 1, 2], description="a verdict needs two or more")
+    steps: Count | None = Field(default=1500, description="for every cell; null takes train.steps or train.epochs")
+    split: Literal["val", "test"] = Field(default="val", description="keep test for a study that decides nothing")
+    weather_images: ImageCount = Field(default=0, description="images scored in each kind of simulated weather")
+    predictions: Annotated[list[str], BeforeValidator(_as_list)] = Field(
+        default=[], description="other detectors' COCO results, as NAME=FILE"
+    )
+    annotations: str | None = Field(default=None, description="the COCO file whose ids those results use")
+
+    @property
+    def prediction_files(self) -> list[tuple[str, Path]]:
+        return [(name, Path(file)) for name, _, file in (entry.partition("=") for entry in self.predictions)]
+
+    @model_validator(mode="after")
+    def _sound_predictions(self) -> Self:
+        for entry in self.predictions:
+            if not re.fullmatch(r"[A-Za-z0-9][\w.+-]*=.+", entry) or entry.partition("=")[0] in self.models:
+                raise ValueError(f"predictions holds {entry!r}; write NAME=FILE, with a plain name that no model has")
+        if self.predictions and not self.annotations:
+            raise ValueError("predictions need ablation.annotations, the COCO file whose ids they use")
+        return self
+
+
+class CellSettings(Section):
+    """All that decides a cell of a study, so that studies can share finished cells."""
+
+    train: TrainSettings
+    split: str
+    weather_images: int
+
+
 class Settings(Section):
     profile: Literal["default", "sample", "paper"] = Field(
         default="default", description="where these values started from"
     )
-    models: Names = Field(default=["yolo11n"], description="each is trained; the best on val is released")
+    models: Models = Field(default=["yolo11n"], description="each is trained; the best on val is released")
     data: DataSettings = DataSettings()
     train: TrainSettings = TrainSettings()
     export: ExportSettings = ExportSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
     accept: AcceptSettings = AcceptSettings()
     registry: RegistrySettings = RegistrySettings()
+    ablation: AblationSettings = AblationSettings()
+
+    @property
+    def cell(self) -> CellSettings:
+        """Cells train from scratch for equal steps: in equal minutes a faster model would get more training."""
+        steps, train = self.ablation.steps, self.train
+        if not (steps or train.steps or train.epochs):
+            raise UsageError("A study needs equal steps, not minutes. Set ablation.steps.")
+        budget = {"steps": steps, "epochs": None} if steps else {}
+        train = train.model_copy(update={**budget, "minutes": None, "weights": None})
+        return CellSettings(train=train, split=self.ablation.split, weather_images=self.ablation.weather_images)

@@ -23,7 +23,7 @@ PARENT_TAG = "mlflow.parentRunId"
 
 def metric_name(*parts: str) -> str:
     """Any class or tag name as a legal key. A part that had to change ends in a hash, so that none collide."""
-    safe = [re.sub(r"[^\w -]", "_", part)[:60] for part in parts]
+    safe = [re.sub(r"[^\w -]", "_", part)[:60] or "_" for part in parts]
     return "/".join(new if new == old else f"{new}-{digest_of(old)[:6]}" for new, old in zip(safe, parts, strict=True))
 
 

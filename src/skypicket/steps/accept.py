@@ -8,10 +8,11 @@ from skypicket.config.settings import AcceptSettings
 from skypicket.evaluation.predict import spread
 from skypicket.progress import say
 from skypicket.records import read_json, write_json
+from skypicket.reports.files import METRICS
 from skypicket.runtime.bundle import Bundle
 from skypicket.runtime.errors import SkypicketError
 from skypicket.steps.context import Context
-from skypicket.steps.graph import ACCEPTANCE, METRICS
+from skypicket.steps.graph import ACCEPTANCE
 
 TIMED_IMAGES = 20
 

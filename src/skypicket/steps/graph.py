@@ -1,7 +1,9 @@
-"""Which step reads what. `dvc.yaml` is written from this, and a test holds the Kubeflow pipeline to it."""
+"""Which step reads what. The DVC files are written from this, and a test holds the Kubeflow pipelines to it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+from skypicket.config.settings import TrainSettings
 
 DATA = "data"  # the user's dataset, which no step makes
 
@@ -9,31 +11,47 @@ DATA = "data"  # the user's dataset, which no step makes
 @dataclass(frozen=True)
 class Step:
     name: str
-    settings: str | None  # the one key of params.yaml that it is given
-    inputs: Mapping[str, str] = field(default_factory=dict)  # argument name → the step that makes it
-    per_model: bool = False
+    settings: str  # the one attribute of the settings that it is given
+    inputs: Mapping[str, str]  # argument name → the step that makes it
+    matrix: Mapping[str, str] = field(default_factory=dict)  # argument name → the list of settings that it ranges over
+    params: tuple[str, ...] = ()  # the keys of params.yaml behind `settings`, where that is not one key itself
+    reads_tags: bool = False
     live: bool = False  # reads the registry, so no cache may answer for it
 
 
 _DATASET = {"data": DATA, "dataset": "validate"}
-STEPS = {
-    step.name: step
-    for step in (
-        Step("validate", "data", {"data": DATA}),
-        Step("train", "train", _DATASET, per_model=True),
-        Step("select", "models", {**_DATASET, "trained": "train"}),
-        Step("export", "export", {**_DATASET, "selected": "select"}),
-        Step("evaluate", None, {**_DATASET, "bundle": "export"}),
-        Step("accept", "accept", {**_DATASET, "bundle": "export", "evaluation": "evaluate"}),
-        Step("register", "registry", {"bundle": "export", "evaluation": "evaluate", "acceptance": "accept"}),
-        Step("promote", "registry", {**_DATASET, "registration": "register"}, live=True),
-    )
-}
+_CELL_PARAMS = (
+    *(f"train.{key}" for key in TrainSettings.model_fields if key not in ("minutes", "seed", "weights")),
+    *(f"ablation.{key}" for key in ("steps", "split", "weather_images")),
+)
+_VALIDATE = Step("validate", "data", {"data": DATA})
+RELEASE = (
+    _VALIDATE,
+    Step("train", "train", _DATASET, matrix={"model": "models"}),
+    Step("select", "models", {**_DATASET, "trained": "train"}),
+    Step("export", "export", {**_DATASET, "selected": "select"}),
+    Step("evaluate", "evaluate", {**_DATASET, "bundle": "export"}, reads_tags=True),
+    Step("accept", "accept", {**_DATASET, "bundle": "export", "evaluation": "evaluate"}),
+    Step("register", "registry", {"bundle": "export", "evaluation": "evaluate", "acceptance": "accept"}),
+    Step("promote", "registry", {**_DATASET, "registration": "register"}, live=True),
+)
+ABLATION = (
+    _VALIDATE,
+    Step(
+        "ablate",
+        "cell",
+        _DATASET,
+        matrix={"model": "ablation.models", "seed": "ablation.seeds"},
+        params=_CELL_PARAMS,
+        reads_tags=True,
+    ),
+    Step("compare", "ablation", {**_DATASET, "cells": "ablate"}, reads_tags=True),
+)
+STEPS = {step.name: step for step in (*RELEASE, *ABLATION)}
 
 # What steps leave in their output folders for each other and for the closing summary.
 SELECTION = "selection.json"
-METRICS = "metrics.json"
-PR_CURVES = "pr_curves.csv"
 ACCEPTANCE = "acceptance.json"
 REGISTRATION = "registration.json"
 PROMOTION = "promotion.json"
+CELL_SCORES = "scores.json"

@@ -6,10 +6,11 @@ from skypicket.config.settings import RegistrySettings
 from skypicket.progress import say
 from skypicket.records import Record, read_json, write_json
 from skypicket.release.tracking import score_metrics
+from skypicket.reports.files import METRICS, REPORT
 from skypicket.runtime.bundle import Bundle
 from skypicket.runtime.errors import SkypicketError
 from skypicket.steps.context import Context
-from skypicket.steps.graph import ACCEPTANCE, METRICS, REGISTRATION
+from skypicket.steps.graph import ACCEPTANCE, REGISTRATION
 
 
 def run(
@@ -23,6 +24,7 @@ def run(
         context.note_data(opened.lineage["data_hash"])
         context.pipeline_run.log_metrics({**score_metrics("test", scores), "p95_ms": verdict["p95_ms"]})
         context.run.log_file(evaluation / METRICS)
+        context.run.log_file(evaluation / REPORT)
         context.run.log_file(acceptance / ACCEPTANCE)
         tags = {
             "model": opened.model,

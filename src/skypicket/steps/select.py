@@ -35,8 +35,11 @@ def _score_on_val(folder: Path, dataset: Dataset) -> Record:
     from skypicket.training.hardware import find_hardware
     from skypicket.training.scoring import score_network
 
-    height, width = read_json(folder / TRAINING_RECORD)["input_hw"]
-    hardware = find_hardware(TrainSettings())
+    record = read_json(folder / TRAINING_RECORD)
+    (height, width), trained = record["input_hw"], record["settings"]
+    hardware = find_hardware(
+        TrainSettings(device="cpu" if trained["device"] == "cpu" else "auto", precision=trained["precision"])
+    )
     network = load_network(folder).to(hardware.device(0))
     return score_network(
         network, hardware, (height, width), dataset, dataset.split("val"), f"Scoring {folder.name} on val"

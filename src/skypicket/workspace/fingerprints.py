@@ -11,18 +11,29 @@ from skypicket.runtime.host import describe_host
 from skypicket.steps.code_version import code_hash
 from skypicket.steps.graph import STEPS
 from skypicket.workspace.layout import FINGERPRINTS, PRIVATE
+from skypicket.workspace.mirror import walk
 
 
 def write_fingerprints(settings: Settings) -> None:
     """One file per step, in the current folder's workspace."""
     uri = tracking_uri(Path())
+    external = filter(None, [*(file for _, file in settings.ablation.prediction_files), settings.ablation.annotations])
     outside: dict[str, Record] = {
         "train": {"weights": _weights_identity(settings, uri)},
+        "evaluate": {"second_dataset": _listing(settings.evaluate.second_dataset)},
+        "compare": {"device": describe_host(), "predictions": [_listing(str(file)) for file in external]},
         "accept": {"device": describe_host()},
         "register": {"registry": _registry_identity(uri)},
     }
     for step in ("sample", *STEPS):
         write_json(FINGERPRINTS / f"{step}.json", {"code": code_hash(step), **outside.get(step, {})})
+
+
+def _listing(place: str | None) -> str | None:
+    """Changes when a file, or any file of a dataset, does. The step itself reports one that is missing."""
+    if not place or not (path := Path(place)).exists():
+        return None
+    return digest_of(sorted(walk(path))) if path.is_dir() else file_digest(path)
 
 
 def _weights_identity(settings: Settings, uri: str) -> str | None:

@@ -6,9 +6,21 @@ from dulwich import porcelain
 from dulwich.repo import Repo
 
 from skypicket.config.params_file import PARAMS
-from skypicket.workspace.layout import DATA_POINTER, PIPELINE
+from skypicket.workspace.layout import DATA_POINTER, MARKER, PIPELINE, STUDY_PIPELINE
 
-TRACKED = (PARAMS, PIPELINE, DATA_POINTER, "dvc.lock", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
+TRACKED = (
+    MARKER,
+    PARAMS,
+    PIPELINE,
+    DATA_POINTER,
+    "dvc.lock",
+    ".gitignore",
+    ".dvcignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    STUDY_PIPELINE,
+    "ablation/dvc.lock",
+)
 AUTHOR = b"Skypicket <skypicket@localhost>"
 
 

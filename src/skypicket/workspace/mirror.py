@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,7 @@ class Mirror:
 
     @classmethod
     def plan(cls, source: Path, copy: Path) -> "Mirror":
-        wanted, held = dict(_walk(source)), dict(_walk(copy)) if copy.exists() else {}
+        wanted, held = dict(walk(source)), dict(walk(copy)) if copy.exists() else {}
         return cls(
             source, copy, [name for name in wanted if held.get(name) != wanted[name]], list(held.keys() - wanted)
         )
@@ -27,6 +28,8 @@ class Mirror:
     def apply(self) -> None:
         for name in self.to_delete:
             (self.copy / name).unlink()
+            with suppress(OSError):  # a folder left empty could be mistaken for part of the layout
+                os.removedirs((self.copy / name).parent)
         for name in track(self.to_copy, "Copying the data", len(self.to_copy)):
             target, status = self.copy / name, (self.source / name).stat()
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -35,7 +38,7 @@ class Mirror:
             os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def _walk(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iterator[tuple[str, tuple[int, int]]]:
+def walk(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iterator[tuple[str, tuple[int, int]]]:
     """Each file's size and time. Links are followed; hidden files and DVC's own are left out."""
     if folder.resolve() in above:
         raise SkypicketError(f"{folder} links back to a folder above it. Remove the link.")
@@ -43,7 +46,7 @@ def _walk(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Itera
         if entry.name.startswith(".") or entry.name.endswith(".dvc") or entry.name in ("dvc.yaml", "dvc.lock"):
             continue
         if entry.is_dir():
-            yield from _walk(Path(entry), f"{prefix}{entry.name}/", (*above, folder.resolve()))
+            yield from walk(Path(entry), f"{prefix}{entry.name}/", (*above, folder.resolve()))
         elif entry.is_file():
             yield prefix + entry.name, (entry.stat().st_size, entry.stat().st_mtime_ns)
         elif entry.is_symlink():

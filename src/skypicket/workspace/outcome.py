@@ -4,8 +4,9 @@ from pathlib import Path
 
 from skypicket.records import Record, read_json
 from skypicket.release.location import tracking_uri, without_password
+from skypicket.reports.files import METRICS, REPORT, STUDY
 from skypicket.runtime.bundle import Bundle
-from skypicket.steps.graph import ACCEPTANCE, METRICS, PROMOTION
+from skypicket.steps.graph import ACCEPTANCE, PROMOTION
 from skypicket.workspace.layout import output_of
 
 
@@ -18,7 +19,12 @@ def read_outcome(root: Path) -> Record:
         "test": read_json(metrics),
         "frame_ms": read_json(root / output_of("accept") / ACCEPTANCE)["p50_ms"],
         "bundle": str(bundle.folder),
-        "report": str(metrics),
+        "report": str(metrics.with_name(REPORT)),
         "workspace": str(root),
         "tracking_uri": without_password(tracking_uri(root)),
     }
+
+
+def read_study(root: Path, name: str) -> Record:
+    folder = root / output_of("compare", name)
+    return read_json(folder / STUDY) | {"report": str(folder / REPORT), "workspace": str(root)}

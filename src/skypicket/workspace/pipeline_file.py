@@ -1,4 +1,4 @@
-"""`dvc.yaml`, written from the step graph."""
+"""The `dvc.yaml` files, written from the step graph."""
 
 import io
 from pathlib import Path
@@ -6,28 +6,34 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from skypicket.data.dataset import DATASET_FILE
+from skypicket.data.dataset import DATASET_FILE, TAGS_FILE
 from skypicket.models.trained import CURVES
-from skypicket.steps.graph import DATA, METRICS, PR_CURVES, STEPS, Step
-from skypicket.workspace.layout import FINGERPRINTS, FORMAT_VERSION, output_of
+from skypicket.reports.files import METRICS, PR_CURVES
+from skypicket.steps.graph import ABLATION, DATA, RELEASE, Step
+from skypicket.workspace.layout import FINGERPRINTS, output_of
 
 HEADER = "# Written by Skypicket, which replaces it on every run. Change params.yaml instead.\n"
-VERSION_LINE = f"# Workspace format {FORMAT_VERSION}\n"
+# Without `exec` a shell stands between DVC and the step, which then cannot tell that DVC was killed.
+STEP_COMMAND = "exec skypicket step"
 
 
 def render_pipeline(with_sample: bool) -> str:
-    """With the sample, a stage makes `data`. Otherwise `data.dvc` holds it."""
+    """With the sample, a stage makes the data. Otherwise `data.dvc` holds it."""
     stages: dict[str, Any] = {
         "fingerprint": {
             "desc": "Hash the code and outside state that each step depends on",
-            "cmd": "skypicket step fingerprint",
+            "cmd": f"{STEP_COMMAND} fingerprint",
             "always_changed": True,
             "outs": [{FINGERPRINTS.as_posix(): {"cache": False}}],
         }
     }
     if with_sample:
-        stages["sample"] = {"cmd": "skypicket step sample", "deps": [_fingerprint("sample")], "outs": [DATA]}
-    stages |= {name: _stage(step) for name, step in STEPS.items()}
+        stages["sample"] = {
+            "cmd": f"{STEP_COMMAND} sample",
+            "deps": [_fingerprint("sample")],
+            "outs": [output_of("sample").as_posix()],
+        }
+    stages |= {step.name: _stage(step, with_sample) for step in RELEASE}
     evaluation, selected = output_of("evaluate"), output_of("select")
     plots = [
         {"Training loss": {"x": "step", "y": {(selected / CURVES).as_posix(): "loss"}}},
@@ -39,27 +45,42 @@ def render_pipeline(with_sample: bool) -> str:
             }
         },
     ]
+    return _as_text({"stages": stages, "metrics": [(evaluation / METRICS).as_posix()], "plots": plots})
+
+
+def render_study_pipeline(with_sample: bool) -> str:
+    """Each study has a folder of its own for its results. Cells are shared between studies."""
+    stages = {step.name: {"wdir": "..", **_stage(step, with_sample)} for step in ABLATION if step not in RELEASE}
+    stages["compare"]["outs"] = [output_of("compare", "${ablation.name}").as_posix()]
+    return _as_text({"vars": ["../params.yaml"], "stages": stages})
+
+
+def _as_text(document: dict[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
+    yaml.width = 200
     yaml.indent(sequence=4, offset=2)
-    yaml.dump({"stages": stages, "metrics": [(evaluation / METRICS).as_posix()], "plots": plots}, text)
-    return HEADER + VERSION_LINE + text.getvalue()
+    yaml.dump(document, text)
+    return HEADER + text.getvalue()
 
 
-def _stage(step: Step) -> dict[str, Any]:
-    model = "${item}" if step.per_model else None
-    stage: dict[str, Any] = {
-        "cmd": f"skypicket step {step.name}" + (f" --model {model}" if model else ""),
-        "deps": [*(_dependency(source).as_posix() for source in step.inputs.values()), _fingerprint(step.name)],
-        **({"params": [step.settings]} if step.settings else {}),
+def _stage(step: Step, with_sample: bool) -> dict[str, Any]:
+    cell = [f"${{item.{name}}}" for name in step.matrix]
+    data = output_of("sample") if with_sample else Path(DATA)
+    # Validation lists the hash of every image that it kept, so later steps need no more than that list, and a new
+    # README among the data retrains nothing.
+    listed = [DATASET_FILE, TAGS_FILE] if step.reads_tags else [DATASET_FILE]
+    inputs = [data] if step.name == "validate" else []
+    for source in step.inputs.values():
+        if source != DATA:
+            inputs += [output_of(source, name) for name in listed] if source == "validate" else [output_of(source)]
+    return {
+        **({"matrix": {name: f"${{{key}}}" for name, key in step.matrix.items()}} if cell else {}),
+        "cmd": " ".join([STEP_COMMAND, step.name, *cell, *(["--data", data.as_posix()] if with_sample else [])]),
+        "deps": [*(path.as_posix() for path in inputs), _fingerprint(step.name)],
+        "params": list(step.params or [step.settings]),
         **({"always_changed": True} if step.live else {}),
-        "outs": [output_of(step.name, model).as_posix()],
+        "outs": [output_of(step.name, *cell).as_posix()],
     }
-    return {"foreach": "${models}", "do": stage} if step.per_model else stage
-
-
-def _dependency(source: str) -> Path:
-    # Only the list of kept images matters downstream, so a change of findings alone retrains nothing.
-    return output_of(source) / DATASET_FILE if source == "validate" else output_of(source)
 
 
 def _fingerprint(step: str) -> str:

@@ -1,6 +1,5 @@
 """Making a folder a workspace, and bringing it up to date."""
 
-import re
 from pathlib import Path
 
 from dvc.repo import Repo
@@ -8,13 +7,14 @@ from dvc.repo import Repo
 from skypicket.config.params_file import PARAMS, write_params
 from skypicket.config.settings import Settings
 from skypicket.progress import say
+from skypicket.records import read_json, write_json
 from skypicket.release.location import ARTIFACTS, DATABASE
 from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.steps.graph import DATA
 from skypicket.workspace.history import commit, start_history
-from skypicket.workspace.layout import DATA_POINTER, FORMAT_VERSION, PIPELINE, PRIVATE
+from skypicket.workspace.layout import DATA_POINTER, FORMAT_VERSION, MARKER, PIPELINE, PRIVATE, STUDY_PIPELINE
 from skypicket.workspace.mirror import Mirror
-from skypicket.workspace.pipeline_file import HEADER, render_pipeline
+from skypicket.workspace.pipeline_file import render_pipeline, render_study_pipeline
 
 STARTING_FILES = {
     ".gitignore": f"/{DATA}\n/out\n/{PRIVATE}\n/{DATABASE}*\n/{ARTIFACTS}\n/dvc_plots\n",
@@ -28,26 +28,29 @@ def check_folder(root: Path) -> None:
     """Refuse a folder whose files a run would overwrite."""
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Give --workspace a new or empty folder.")
-    pipeline = (root / PIPELINE).read_text(encoding="utf-8") if (root / PIPELINE).is_file() else ""
-    if pipeline.startswith(HEADER):
-        written = re.search(r"format (\d+)", pipeline)
-        if written and int(written[1]) > FORMAT_VERSION:
+    if (root / MARKER).is_file():
+        if read_json(root / MARKER)["format_version"] > FORMAT_VERSION:
             raise SkypicketError(f"{root} was written by a newer Skypicket. Upgrade to open it.")
     elif root.exists() and {path.name for path in root.iterdir()} - {PARAMS, PRIVATE.name, ".DS_Store"}:
         raise UsageError(f"{root} holds other files and is not a workspace. Give --workspace a new or empty folder.")
 
 
-def prepare(root: Path, data: Path | None, settings: Settings) -> None:
-    if (root / ".git").exists():
-        commit(root, "Keep the changes made since the last run")
-    pipeline = render_pipeline(with_sample=data is None and not (root / DATA_POINTER).exists())
-    (root / PIPELINE).write_text(pipeline, encoding="utf-8")
+def prepare(root: Path, data: Path | None, settings: Settings, *, with_study: bool = False) -> None:
+    write_json(root / MARKER, {"format_version": FORMAT_VERSION})
     for name, text in STARTING_FILES.items():
         if not (root / name).exists():
             (root / name).parent.mkdir(exist_ok=True)
             (root / name).write_text(text)
     start_history(root)
+    commit(root, "Keep the workspace as it was found")
     write_params(root / PARAMS, settings)
+    with_sample = data is None and not (root / DATA_POINTER).exists()
+    if with_sample and (root / DATA).exists():
+        raise UsageError(f"The data was never wholly copied into {root}. Give DATA again.")
+    (root / PIPELINE).write_text(render_pipeline(with_sample), encoding="utf-8")
+    if with_study or (root / STUDY_PIPELINE).exists():
+        (root / STUDY_PIPELINE).parent.mkdir(exist_ok=True)
+        (root / STUDY_PIPELINE).write_text(render_study_pipeline(with_sample), encoding="utf-8")
     if data:
         _take_in(root, data)
     commit(root, "Set up a run")
@@ -55,14 +58,16 @@ def prepare(root: Path, data: Path | None, settings: Settings) -> None:
 
 def _take_in(root: Path, data: Path) -> None:
     mirror = Mirror.plan(data, root / DATA)
-    if (root / DATA_POINTER).exists():
-        if not (mirror.to_copy or mirror.to_delete):
-            return
+    if mirror.to_copy or mirror.to_delete:
+        if (root / DATA).is_symlink():
+            raise UsageError(f"{root / DATA} is a link, and replacing it would change the folder behind it. Remove it.")
         if (root / DATA).exists():
             _version_data(root)  # edits made to the workspace's copy stay in its history
             commit(root, "Keep the data as it was before it is replaced")
-    say(f"Versioning a copy of {data}.")
-    mirror.apply()
+        say(f"Versioning a copy of {data}.")
+        mirror.apply()
+    elif (root / DATA_POINTER).exists():
+        return
     _version_data(root)
 
 

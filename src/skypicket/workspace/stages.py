@@ -2,7 +2,6 @@
 
 import platform
 from pathlib import Path
-from typing import Any
 
 from skypicket.config.params_file import PARAMS, read_params
 from skypicket.config.parsing import suggest
@@ -14,7 +13,7 @@ from skypicket.steps.graph import DATA, STEPS
 from skypicket.workspace.layout import PRIVATE, output_of
 
 
-def run_stage(name: str, model: str | None) -> None:
+def run_stage(name: str, cell: list[str], data: Path) -> None:
     exit_with_parent()
     if not Path(PARAMS).is_file():
         raise UsageError(f"There is no {PARAMS} here. Run `dvc repro` in a workspace, or `skypicket run` to make one.")
@@ -26,16 +25,16 @@ def run_stage(name: str, model: str | None) -> None:
     elif name == "sample":
         from skypicket.steps import sample
 
-        sample.run(output_of(DATA))
+        sample.run(output_of(name))
     elif name in STEPS:
         from skypicket.steps.execute import PipelineRun, execute
 
-        step = STEPS[name]
-        arguments: dict[str, Any] = {argument: output_of(source) for argument, source in step.inputs.items()}
-        if step.per_model:
-            arguments["model"] = model
+        inputs = {
+            argument: data if source == DATA else output_of(source) for argument, source in STEPS[name].inputs.items()
+        }
+        out = output_of(name, settings.ablation.name) if name == "compare" else output_of(name, *cell)
         # One run at a time uses a workspace, so its path can be the key.
         pipeline = PipelineRun(settings, tracking_uri(Path()), digest_of([platform.node(), str(Path.cwd())]))
-        execute(name, pipeline, output_of(name, model), PRIVATE / output_of(name, model), **arguments)
+        execute(name, pipeline, out, PRIVATE / out, cell, **inputs)
     else:
         raise UsageError(f"There is no step {name!r}. {suggest(name, STEPS)}")

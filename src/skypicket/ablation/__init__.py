@@ -1,0 +1,1 @@
+"""Ablation studies: which differences between models are more than seed noise."""

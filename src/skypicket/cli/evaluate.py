@@ -1,0 +1,39 @@
+"""`skypicket evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from skypicket.cli.options import Json, Model, Overrides, RegistryWorkspace, refuse_output_inside
+
+
+def evaluate(
+    model: Model,
+    data: Annotated[Path, typer.Argument(help="A labelled dataset.", exists=True)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the scores and the report are written.")],
+    split: Annotated[Literal["train", "val", "test"] | None, typer.Option(help="Default: test, else val.")] = None,
+    overrides: Overrides = None,
+    workspace: RegistryWorkspace = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model on any dataset, and write its report."""
+    from skypicket.api import open_model
+    from skypicket.cli import summary
+    from skypicket.config.parsing import with_overrides
+    from skypicket.config.settings import Settings
+    from skypicket.data.report import read_for_scoring
+    from skypicket.reports.bundle_report import report_on_bundle
+    from skypicket.reports.files import REPORT
+
+    refuse_output_inside(data, out)
+    settings = with_overrides(Settings(), overrides or [])
+    bundle = open_model(model, workspace)
+    dataset, scored_split = read_for_scoring(data, settings.data, split)
+    scores = report_on_bundle(bundle, dataset, scored_split, settings.evaluate, out)
+    if as_json:
+        print(json.dumps(scores | {"report": str(out.resolve() / REPORT)}))
+    else:
+        summary.print_scores(scores)
+        summary.out.print(f"Report  {out / REPORT}")

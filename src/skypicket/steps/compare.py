@@ -1,0 +1,66 @@
+"""Set a study's cells side by side, and say which differences are more than noise."""
+
+import tempfile
+from pathlib import Path
+
+from skypicket.ablation.external import score_external
+from skypicket.ablation.latency import median_frame_ms
+from skypicket.ablation.table import build_rows
+from skypicket.config.settings import AblationSettings, ExportSettings
+from skypicket.data.dataset import Dataset
+from skypicket.evaluation.predict import spread
+from skypicket.export.onnx_file import export_onnx
+from skypicket.models.size import measure_size
+from skypicket.models.storage import load_network
+from skypicket.models.trained import TRAINING_RECORD
+from skypicket.progress import track
+from skypicket.records import Record, read_json
+from skypicket.release.tracking import metric_name
+from skypicket.reports.study_report import write_study
+from skypicket.runtime.bundle import ONNX
+from skypicket.runtime.detector import Detector
+from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.host import describe_host
+from skypicket.steps.context import Context
+from skypicket.steps.graph import CELL_SCORES
+
+TIMED_IMAGES = 4
+LOGGED = ("map50", "map50_margin", "map50_95", "difference", "difference_margin", "frame_ms")
+
+
+def run(context: Context, settings: AblationSettings, data: Path, dataset: Path, cells: Path, out: Path) -> None:
+    """`cells` holds a folder MODEL/SEED for each cell."""
+    loaded = context.load_dataset(dataset, data)
+    context.run.log_params(settings.model_dump())
+    folders = {model: [cells / model / str(seed) for seed in settings.seeds] for model in settings.models}
+    records = [read_json(folder / TRAINING_RECORD) for row in folders.values() for folder in row]
+    if len({(record["steps"], record["batch"], tuple(record["input_hw"])) for record in records}) > 1:
+        raise SkypicketError(
+            "The cells differ in steps, batch or input size, as they ran on different hardware. "
+            "Set train.batch and train.image_size, and run the study again."
+        )
+    trained = {model: [read_json(folder / CELL_SCORES) for folder in row] for model, row in folders.items()}
+    costs = _costs({model: row[0] for model, row in folders.items()}, loaded)
+    rows = build_rows(trained, score_external(settings, loaded), costs)
+    study = {"name": settings.name, "split": settings.split, "images": len(loaded.split(settings.split))}
+    study |= {"seeds": settings.seeds, "steps": records[0]["steps"], "synthetic": loaded.synthetic}
+    write_study({**study, "data_hash": loaded.digest, "device": describe_host(), "rows": rows}, out)
+    figures = {metric_name(key, row["model"]): row[key] for row in rows for key in LOGGED if row.get(key) is not None}
+    context.run.log_metrics(figures)
+    context.run.set_tags({metric_name("verdict", row["model"]): row["verdict"] for row in rows})
+    for file in sorted(out.iterdir()):
+        context.pipeline_run.log_file(file)
+
+
+def _costs(folders: dict[str, Path], dataset: Dataset) -> dict[str, Record]:
+    """Size, and frame time of the exported ONNX, from one cell of each model."""
+    images = [dataset.image(frame) for frame in spread(dataset.split("val"), TIMED_IMAGES)]
+    sizes, detectors = {}, {}
+    for model, folder in track(folders.items(), "Exporting for timing", len(folders)):
+        network, threshold = load_network(folder), read_json(folder / CELL_SCORES)["threshold"]
+        height, width = read_json(folder / TRAINING_RECORD)["input_hw"]
+        with tempfile.TemporaryDirectory() as scratch:
+            backend, _ = export_onnx(network, (height, width), Path(scratch, ONNX), images[:1])
+        detectors[model] = Detector(backend, network.classes, (height, width), threshold, ExportSettings().nms_iou)
+        sizes[model] = measure_size(network)
+    return {model: sizes[model] | {"frame_ms": ms} for model, ms in median_frame_ms(detectors, images).items()}

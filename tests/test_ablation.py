@@ -1,0 +1,80 @@
+"""`skypicket ablate`. The tests share one workspace, in order."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+from support import BRIEF, call, run_json, sets
+
+from skypicket.ablation.table import build_rows
+from skypicket.config.parsing import from_profile, with_overrides
+from skypicket.evaluation.metrics import MEASURES
+from skypicket.release.connection import connect
+from skypicket.release.location import embedded_uri
+from skypicket.reports.study_table import table_cells
+
+
+@pytest.fixture(scope="module")
+def study(small_data, tmp_path_factory):
+    settings = sets(*BRIEF, "ablation.steps=2", "ablation.seeds=[3, 5]")
+    return run_json(
+        "ablate", "yolo11n,yolo11n+dyt", small_data, "--workspace", tmp_path_factory.mktemp("study"), *settings
+    )
+
+
+def test_every_cell_is_trained_and_reported(study):
+    folder = Path(study["report"]).parent
+    assert (study["steps"], [row["runs"] for row in study["rows"]]) == (2, [2, 2])
+    assert all(row["frame_ms"] > 0 for row in study["rows"])
+    assert [row["model"] for row in csv.DictReader((folder / "table.csv").read_text().splitlines())] == [
+        "yolo11n",
+        "yolo11n+dyt",
+    ]
+    assert "| yolo11n+dyt |" in (folder / "table.md").read_text()
+    assert (folder / "report.html").read_text().count("data:image/svg+xml") == 2
+    with connect(embedded_uri(Path(study["workspace"]))) as client:
+        runs = client.search_runs([client.get_experiment_by_name("cote-d-azur").experiment_id])
+        [parent] = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+        assert "table.csv" in [file.path for file in client.list_artifacts(parent.info.run_id)]
+    assert "ablate yolo11n+dyt 5" in [run.info.run_name for run in runs]
+    assert [run.info.status for run in runs] == ["FINISHED"] * 7
+
+
+def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(study, dataset, tmp_path):
+    frames = dataset.split("val")
+    results = [
+        {"image_id": index, "category_id": class_id + 1, "bbox": [x1, y1, x2 - x1, y2 - y1], "score": 0.9}
+        for index, frame in enumerate(frames)
+        for class_id, (x1, y1, x2, y2) in zip(frame.class_ids.tolist(), frame.xyxy.tolist(), strict=True)
+    ]
+    images = [{"id": index, "file_name": Path(frame.path).name} for index, frame in enumerate(frames)]
+    categories = [{"id": 1, "name": "drone"}, {"id": 2, "name": "bird"}]
+    (tmp_path / "perfect.json").write_text(json.dumps(results))
+    (tmp_path / "val.json").write_text(json.dumps({"images": images, "categories": categories}))
+    settings = sets("ablation.predictions=rt-detr=perfect.json", "ablation.annotations=val.json", "train.seed=9")
+    result = call(
+        "skypicket", "ablate", "yolo11n+dyt,yolo11n", "--workspace", study["workspace"], *settings, cwd=tmp_path
+    )
+    assert "Training" not in result.stderr
+    [line] = [line for line in result.stdout.splitlines() if line.startswith("rt-detr")]
+    assert line.split()[1:6] == ["100.0"] * 5
+    assert "not judged" in line
+
+
+def test_cells_get_steps_and_never_minutes():
+    cell = with_overrides(from_profile("default"), ["train.minutes=3", "train.weights=champion"]).cell.train
+    assert (cell.steps, cell.minutes, cell.weights) == (1500, None, None)
+    assert from_profile("paper").cell.train.epochs == 400
+
+
+def test_the_table_pairs_runs_by_seed():
+    def runs(*values):
+        return [dict.fromkeys(MEASURES, value) | {"slices": []} for value in values]
+
+    # Seeds differ by far more than the models do, so only pairing can see the gain.
+    trained = {"base": runs(0.4, 0.5, 0.6), "gain": runs(0.421, 0.52, 0.619), "same": runs(0.401, 0.499, 0.6)}
+    cells = table_cells(build_rows(trained, {}, {}))
+    assert [line[7] for line in cells] == ["baseline", "better", "not distinguishable"]
+    assert cells[0][4] == "50.0 ± 24.8"
+    assert cells[1][6].startswith("+2.0 ± 0.")
