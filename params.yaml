@@ -21,6 +21,7 @@ train:
   weight_decay: 0.05      # on convolution weights only
   schedule: linear        # linear or cosine decay
   warmup: 0.03            # share of the budget over which the rate rises
+  keep: best              # the weights that did best on val, or the last
   precision: auto         # auto mixes in 16 bits where the hardware gains
   device: auto            # auto, cpu or cuda
   processes: auto         # data-parallel processes; auto is one per GPU
@@ -53,7 +54,8 @@ ablation:
   - 0
   - 1
   - 2
-  steps: 100              # for every cell; null takes train.steps or train.epochs
+  steps: 100              # budget per cell: set steps or epochs
+  epochs: null            # never minutes, which would favour faster models
   split: val              # keep test for a study that decides nothing
   weather_images: 0       # images scored in each kind of simulated weather
   predictions: []         # other detectors' COCO results, as NAME=FILE

@@ -86,10 +86,18 @@ def promote(
 
 @component
 def ablate(run: str, data: Input[Dataset], dataset: Input[Dataset], out: Output[Model]) -> None:
-    """Train and score one model with one seed."""
+    """Train one model with one seed."""
     from skypicket.steps.kubeflow import run_task
 
     run_task("ablate", run, out, data=data, dataset=dataset)
+
+
+@component
+def score(run: str, data: Input[Dataset], dataset: Input[Dataset], trained: Input[Model], out: Output[Model]) -> None:
+    """Score one trained cell."""
+    from skypicket.steps.kubeflow import run_task
+
+    run_task("score", run, out, data=data, dataset=dataset, trained=trained)
 
 
 @component

@@ -31,6 +31,7 @@ def ablation(
         fan_out(run=common["run"], step="ablate").output, name="each-cell", parallelism=CELLS_AT_ONCE
     ) as run:
         trained = steps.ablate(**common | {"run": run})
-    compared = steps.compare(cells=dsl.Collected(trained.output), **common)
+        scored = steps.score(trained=trained.output, **common | {"run": run})
+    compared = steps.compare(cells=dsl.Collected(scored.output), **common)
     compared.set_caching_options(False)  # it times the models on the machine that it runs on
     return compared.output

@@ -89,10 +89,10 @@ components:
     dag:
       outputs:
         artifacts:
-          pipelinechannel--ablate-out:
+          pipelinechannel--score-out:
             artifactSelectors:
             - outputArtifactKey: out
-              producerSubtask: ablate
+              producerSubtask: score
       tasks:
         ablate:
           cachingOptions:
@@ -110,6 +110,28 @@ components:
                 componentInputParameter: pipelinechannel--fan-out-Output-loop-item
           taskInfo:
             name: ablate
+        score:
+          cachingOptions:
+            enableCache: true
+          componentRef:
+            name: comp-score
+          dependentTasks:
+          - ablate
+          inputs:
+            artifacts:
+              data:
+                componentInputArtifact: pipelinechannel--importer-artifact
+              dataset:
+                componentInputArtifact: pipelinechannel--validate-out
+              trained:
+                taskOutputArtifact:
+                  outputArtifactKey: out
+                  producerTask: ablate
+            parameters:
+              run:
+                componentInputParameter: pipelinechannel--fan-out-Output-loop-item
+          taskInfo:
+            name: score
     inputDefinitions:
       artifacts:
         pipelinechannel--importer-artifact:
@@ -127,7 +149,7 @@ components:
           parameterType: STRING
     outputDefinitions:
       artifacts:
-        pipelinechannel--ablate-out:
+        pipelinechannel--score-out:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
@@ -143,6 +165,31 @@ components:
         artifact:
           artifactType:
             schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+  comp-score:
+    executorLabel: exec-score
+    inputDefinitions:
+      artifacts:
+        data:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        dataset:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        trained:
+          artifactType:
+            schemaTitle: system.Model
+            schemaVersion: 0.0.1
+      parameters:
+        run:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        out:
+          artifactType:
+            schemaTitle: system.Model
             schemaVersion: 0.0.1
   comp-validate:
     executorLabel: exec-validate
@@ -183,9 +230,9 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef ablate(run: str, data: Input[Dataset], dataset: Input[Dataset],\
-          \ out: Output[Model]) -> None:\n    \"\"\"Train and score one model with\
-          \ one seed.\"\"\"\n    from skypicket.steps.kubeflow import run_task\n\n\
-          \    run_task(\"ablate\", run, out, data=data, dataset=dataset)\n\n"
+          \ out: Output[Model]) -> None:\n    \"\"\"Train one model with one seed.\"\
+          \"\"\n    from skypicket.steps.kubeflow import run_task\n\n    run_task(\"\
+          ablate\", run, out, data=data, dataset=dataset)\n\n"
         image: skypicket:0.1.0
     exec-compare:
       container:
@@ -267,6 +314,31 @@ deploymentSpec:
         typeSchema:
           schemaTitle: system.Dataset
           schemaVersion: 0.0.1
+    exec-score:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - score
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef score(run: str, data: Input[Dataset], dataset: Input[Dataset],\
+          \ trained: Input[Model], out: Output[Model]) -> None:\n    \"\"\"Score one\
+          \ trained cell.\"\"\"\n    from skypicket.steps.kubeflow import run_task\n\
+          \n    run_task(\"score\", run, out, data=data, dataset=dataset, trained=trained)\n\
+          \n"
+        image: skypicket:0.1.0
     exec-validate:
       container:
         args:
@@ -316,7 +388,7 @@ root:
           artifacts:
             cells:
               taskOutputArtifact:
-                outputArtifactKey: pipelinechannel--ablate-out
+                outputArtifactKey: pipelinechannel--score-out
                 producerTask: for-loop-1
             data:
               taskOutputArtifact:

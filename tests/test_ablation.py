@@ -38,7 +38,7 @@ def test_every_cell_is_trained_and_reported(study):
         [parent] = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
         assert "table.csv" in [file.path for file in client.list_artifacts(parent.info.run_id)]
     assert "ablate yolo11n+dyt 5" in [run.info.run_name for run in runs]
-    assert [run.info.status for run in runs] == ["FINISHED"] * 7
+    assert [run.info.status for run in runs] == ["FINISHED"] * 11
 
 
 def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(study, dataset, tmp_path):
@@ -52,7 +52,12 @@ def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(s
     categories = [{"id": 1, "name": "drone"}, {"id": 2, "name": "bird"}]
     (tmp_path / "perfect.json").write_text(json.dumps(results))
     (tmp_path / "val.json").write_text(json.dumps({"images": images, "categories": categories}))
-    settings = sets("ablation.predictions=rt-detr=perfect.json", "ablation.annotations=val.json", "train.seed=9")
+    settings = sets(
+        "ablation.predictions=rt-detr=perfect.json",
+        "ablation.annotations=val.json",
+        "train.steps=9",
+        "ablation.weather_images=2",
+    )
     result = call(
         "skypicket", "ablate", "yolo11n+dyt,yolo11n", "--workspace", study["workspace"], *settings, cwd=tmp_path
     )
@@ -63,9 +68,9 @@ def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(s
 
 
 def test_cells_get_steps_and_never_minutes():
-    cell = with_overrides(from_profile("default"), ["train.minutes=3", "train.weights=champion"]).cell.train
-    assert (cell.steps, cell.minutes, cell.weights) == (1500, None, None)
-    assert from_profile("paper").cell.train.epochs == 400
+    cell = with_overrides(from_profile("default"), ["train.minutes=3", "train.weights=champion"]).cell
+    assert (cell.steps, cell.minutes, cell.weights, cell.keep) == (1500, None, None, "last")
+    assert from_profile("paper").cell.epochs == 400
 
 
 def test_the_table_pairs_runs_by_seed():

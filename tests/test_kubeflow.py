@@ -29,22 +29,33 @@ def test_the_generated_files_are_fresh(tmp_path):
         assert file.read_text() == (REPOSITORY / file.relative_to(tmp_path)).read_text(), "run `make generate`"
 
 
-def kubeflow_graph(file):
-    """Each task's artifact inputs by producer. A loop stands for the one task inside it."""
-    spec = parse_yaml(file, file.name)
-    tasks = spec["root"]["dag"]["tasks"]
-    inner = {
-        name: spec["components"][task["componentRef"]["name"]].get("dag", {}).get("tasks")
-        for name, task in tasks.items()
-    }
-    names = {name: next(iter(inner[name])) if inner[name] else name for name in tasks} | {"importer": "data"}
-    return {
-        names[name]: {
-            names[source["taskOutputArtifact"]["producerTask"]] for source in task["inputs"]["artifacts"].values()
-        }
-        for name, task in tasks.items()
-        if name not in ("configure", "fan-out", "importer")
-    }
+def kubeflow_graph(pipeline):
+    """Each task's artifact inputs by producer, looking through loops."""
+    spec = parse_yaml(pipeline, pipeline.name)
+    graph = {}
+
+    def walk(dag, given):
+        def inner(name):
+            return spec["components"][dag["tasks"][name]["componentRef"]["name"]].get("dag")
+
+        def producer(source):
+            if "componentInputArtifact" in source:
+                return given[source["componentInputArtifact"]]
+            name = source["taskOutputArtifact"]["producerTask"]
+            if loop := inner(name):
+                [collected] = loop["outputs"]["artifacts"].values()
+                return collected["artifactSelectors"][0]["producerSubtask"]
+            return "data" if name == "importer" else name
+
+        for name, task in dag["tasks"].items():
+            sources = {key: producer(source) for key, source in task["inputs"].get("artifacts", {}).items()}
+            if inner(name):
+                walk(inner(name), sources)
+            elif sources:
+                graph[name] = set(sources.values())
+
+    walk(spec["root"]["dag"], {})
+    return graph
 
 
 def dvc_graph(text):

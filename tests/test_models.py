@@ -164,6 +164,7 @@ def test_parts_combine_in_any_order_and_start_from_the_same_stock_weights():
 
     named, composed, stock = build("lams-ma"), build("yolo11n+mila+adown"), build("yolo11n")
     assert all(torch.equal(named[key], composed[key]) for key in named)
+    assert torch.equal(named["model.23.key.weight"], build("lams-m")["model.23.key.weight"])
     assert torch.equal(named["model.13.cv1.conv.weight"], stock["model.13.cv1.conv.weight"])
 
 

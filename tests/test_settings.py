@@ -25,6 +25,8 @@ from skypicket.runtime.errors import UsageError
         ("models=[a;rm]", "letters, digits"),
         ("registry.name=a'b", "letters, digits"),
         ("models=[a", "not valid YAML"),
+        ("ablation.seeds=5", "give a list"),
+        ("train.frames_share=1", "less than or equal to 0.8"),
         ("profile=sample", "--profile"),
     ],
 )

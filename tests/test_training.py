@@ -74,12 +74,14 @@ def test_two_processes_stop_together_on_a_time_budget(dataset, tmp_path):
 def test_the_step_that_did_best_on_val_is_kept(dataset, tmp_path, monkeypatch):
     snapshots = []
 
-    def score_network(network, *_):
+    def take_snapshot(network, *_):
         snapshots.append({name: tensor.clone() for name, tensor in network.state_dict().items()})
-        return {"map50": float(len(snapshots) == 4), "map50_95": 0.0}
 
     monkeypatch.setattr(loop, "TRAINED_PER_VALIDATED_PIXEL", 0)
-    monkeypatch.setattr(loop, "score_network", score_network)
+    monkeypatch.setattr(loop, "torch_detector", take_snapshot)
+    monkeypatch.setattr(
+        loop, "mean_average_precisions", lambda *_: {"map50": float(len(snapshots) == 4), "map50_95": 0}
+    )
     record, weights = train(dataset, tmp_path, steps=8)
     assert record["best_step"] == 4
     assert same(weights, snapshots[3])

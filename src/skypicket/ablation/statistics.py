@@ -13,7 +13,7 @@ BETTER, WORSE, UNCLEAR = "better", "worse", "not distinguishable"
 @dataclass(frozen=True)
 class Difference:
     mean: float
-    margin: float | None  # half-width of the interval; all of a table's intervals hold together 95% of the time
+    margin: float | None  # half-width of the interval, widened for the number of comparisons
 
     @property
     def verdict(self) -> str:

@@ -28,7 +28,7 @@ def evaluate(
     from skypicket.reports.files import REPORT
 
     refuse_output_inside(data, out)
-    settings = with_overrides(Settings(), overrides or [])
+    settings = with_overrides(Settings(), overrides or [], ("evaluate", "data"))
     bundle = open_model(model, workspace)
     dataset, scored_split = read_for_scoring(data, settings.data, split)
     scores = report_on_bundle(bundle, dataset, scored_split, settings.evaluate, out)

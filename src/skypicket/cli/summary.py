@@ -49,6 +49,8 @@ def print_scores(scores: Record) -> None:
     rows = [*scores["classes"].items(), ("all", scores)]
     cells = [[name, str(row["boxes"]), *(f"{row[measure]:.3f}" for measure in MEASURES)] for name, row in rows]
     out.print(plain_table((scores["split"].title(), "Boxes", "P", "R", "F1", "mAP50", "mAP50-95"), cells))
+    if second := scores.get("second_dataset"):
+        out.print(f"On {second['name']}: mAP50 {second['map50']:.3f}, over {', '.join(second['classes'])}")
 
 
 def plain_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -22,7 +22,7 @@ def validate(
     from skypicket.data.validation import validate_dataset
 
     refuse_output_inside(data, out)
-    validation = validate_dataset(data, with_overrides(Settings(), overrides or []).data)
+    validation = validate_dataset(data, with_overrides(Settings(), overrides or [], ("data",)).data)
     record = write_validation(validation, out)
     if as_json:
         print(json.dumps(record))

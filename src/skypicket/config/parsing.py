@@ -12,6 +12,7 @@ from ruamel.yaml.error import YAMLError
 from skypicket.config.profiles import PROFILES
 from skypicket.config.settings import BUDGETS, Settings
 from skypicket.config.studies import STUDIES
+from skypicket.records import digest_of
 from skypicket.runtime.errors import UsageError
 
 
@@ -47,20 +48,29 @@ def from_profile(name: str) -> Settings:
 
 
 def with_study(settings: Settings, study: str) -> Settings:
-    """`study` is a built-in study's name, or models joined by commas."""
-    if study not in STUDIES and "," not in study:
+    """`study` is a built-in study's name, models joined by commas, or the name of the study that is already set."""
+    if "," in study:
+        name = f"custom-{digest_of(study.replace(' ', ''))[:6]}"
+    elif study in STUDIES or study == settings.ablation.name:
+        name = study
+    else:
         raise UsageError(f"There is no study {study!r}. {suggest(study, STUDIES)} Or join models with commas.")
-    values = {"ablation.name": study if study in STUDIES else "custom", "ablation.models": STUDIES.get(study, study)}
-    return with_values(settings, values, "the study")
+    models = study if "," in study else STUDIES.get(study, settings.ablation.models)
+    others: dict[str, Any] = (
+        {} if name == settings.ablation.name else {"ablation.predictions": [], "ablation.annotations": None}
+    )
+    return with_values(settings, {"ablation.name": name, "ablation.models": models, **others}, "the study")
 
 
-def with_overrides(settings: Settings, overrides: Iterable[str]) -> Settings:
-    """Apply `KEY=VALUE` texts, where VALUE is YAML."""
+def with_overrides(settings: Settings, overrides: Iterable[str], sections: tuple[str, ...] = ()) -> Settings:
+    """Apply `KEY=VALUE` texts, where VALUE is YAML. `sections`, if given, are the only ones that a command reads."""
     values: dict[str, Any] = {}
     for override in overrides:
         key, equals, text = (part.strip() for part in override.partition("="))
         if not equals:
             raise UsageError(f"--set {override}: write KEY=VALUE, as in train.minutes=10.")
+        if sections and not key.startswith(sections):
+            raise UsageError(f"--set {override}: this command reads only the {' and '.join(sections)} settings.")
         if key == "profile":
             raise UsageError(f"--set {override}: choose a profile with --profile.")
         values |= flatten({key: parse_yaml(text, f"--set {override}")})
@@ -75,9 +85,10 @@ def with_values(settings: Settings, values: Mapping[str, Any], origin: str) -> S
             same_ending = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
             hint = f"Did you mean {same_ending[0]}?" if same_ending else suggest(key, known)
             raise UsageError(f"{origin}: there is no setting {key!r}. {hint}")
-    budgets = {f"train.{name}": None for name in BUDGETS}
-    if any(values.get(key) is not None for key in budgets):
-        known |= budgets
+    for section in ("train", "ablation"):
+        budgets = [key for name in BUDGETS if (key := f"{section}.{name}") in known]
+        if any(values.get(key) is not None for key in budgets):
+            known |= dict.fromkeys(budgets)
     nested: dict[str, Any] = {}
     for key, value in {**known, **values}.items():
         section, _, name = key.rpartition(".")

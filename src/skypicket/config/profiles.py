@@ -29,6 +29,6 @@ PROFILES: dict[str, dict[str, Any]] = {
             "schedule": "cosine",
             "warmup": 0.0075,
         },
-        "ablation": {"steps": None},
+        "ablation": {"epochs": 400},
     },
 }

@@ -7,7 +7,6 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from skypicket.config.studies import STUDIES
-from skypicket.runtime.errors import UsageError
 
 BUDGETS = ("steps", "epochs", "minutes")
 
@@ -21,7 +20,9 @@ def _not_boolean(value: object) -> object:
 def _as_list(value: object) -> object:
     if isinstance(value, str):
         return [name.strip() for name in value.split(",")]
-    return [value] if isinstance(value, int) else value
+    if isinstance(value, int):
+        raise ValueError("give a list, as in [0, 1, 2]")
+    return value
 
 
 def _distinct(values: list[object]) -> list[object]:
@@ -64,7 +65,9 @@ class TrainSettings(Section):
     sampling: Literal["tiles", "frames"] = Field(
         default="tiles", description="tiles around objects, or frames in mosaics"
     )
-    frames_share: Share = Field(default=0.4, description="closing share of the budget that mixes frames among tiles")
+    frames_share: Annotated[Share, Field(le=0.8)] = Field(
+        default=0.4, description="closing share of the budget that mixes frames among tiles"
+    )
     image_size: Pixels | Auto = Field(default="auto", description="long side of the deployed input")
     tile_size: Pixels | Auto = Field(default="auto", description="side of a training tile")
     batch: Count | Auto = Field(default="auto", description="tiles or frames per pass, over all processes")
@@ -77,6 +80,7 @@ class TrainSettings(Section):
     weight_decay: Share = Field(default=0.05, description="on convolution weights only")
     schedule: Literal["linear", "cosine"] = Field(default="linear", description="linear or cosine decay")
     warmup: Share = Field(default=0.03, description="share of the budget over which the rate rises")
+    keep: Literal["best", "last"] = Field(default="best", description="the weights that did best on val, or the last")
     precision: Literal["auto", "float32"] = Field(
         default="auto", description="auto mixes in 16 bits where the hardware gains"
     )
@@ -120,7 +124,8 @@ class AblationSettings(Section):
     name: Name = Field(default="lams", description="the study, and the folder of its results")
     models: Models = Field(default=STUDIES["lams"], description="the first is the baseline")
     seeds: Seeds = Field(default=[0, 1, 2], description="a verdict needs two or more")
-    steps: Count | None = Field(default=1500, description="for every cell; null takes train.steps or train.epochs")
+    steps: Count | None = Field(default=1500, description="budget per cell: set steps or epochs")
+    epochs: Positive | None = Field(default=None, description="never minutes, which would favour faster models")
     split: Literal["val", "test"] = Field(default="val", description="keep test for a study that decides nothing")
     weather_images: ImageCount = Field(default=0, description="images scored in each kind of simulated weather")
     predictions: Annotated[list[str], BeforeValidator(_as_list)] = Field(
@@ -133,21 +138,15 @@ class AblationSettings(Section):
         return [(name, Path(file)) for name, _, file in (entry.partition("=") for entry in self.predictions)]
 
     @model_validator(mode="after")
-    def _sound_predictions(self) -> Self:
+    def _sound(self) -> Self:
+        if (self.steps is None) == (self.epochs is None):
+            raise ValueError("set one of steps and epochs, and make the other null")
         for entry in self.predictions:
             if not re.fullmatch(r"[A-Za-z0-9][\w.+-]*=.+", entry) or entry.partition("=")[0] in self.models:
                 raise ValueError(f"predictions holds {entry!r}; write NAME=FILE, with a plain name that no model has")
         if self.predictions and not self.annotations:
             raise ValueError("predictions need ablation.annotations, the COCO file whose ids they use")
         return self
-
-
-class CellSettings(Section):
-    """All that decides a cell of a study, so that studies can share finished cells."""
-
-    train: TrainSettings
-    split: str
-    weather_images: int
 
 
 class Settings(Section):
@@ -164,11 +163,7 @@ class Settings(Section):
     ablation: AblationSettings = AblationSettings()
 
     @property
-    def cell(self) -> CellSettings:
-        """Cells train from scratch for equal steps: in equal minutes a faster model would get more training."""
-        steps, train = self.ablation.steps, self.train
-        if not (steps or train.steps or train.epochs):
-            raise UsageError("A study needs equal steps, not minutes. Set ablation.steps.")
-        budget = {"steps": steps, "epochs": None} if steps else {}
-        train = train.model_copy(update={**budget, "minutes": None, "weights": None})
-        return CellSettings(train=train, split=self.ablation.split, weather_images=self.ablation.weather_images)
+    def cell(self) -> TrainSettings:
+        """Cells start from scratch and keep their last weights: the best on val would flatter noisy models."""
+        budget = {"steps": self.ablation.steps, "epochs": self.ablation.epochs, "minutes": None}
+        return self.train.model_copy(update={**budget, "weights": None, "keep": "last"})

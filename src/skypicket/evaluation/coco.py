@@ -42,7 +42,7 @@ class Index(BaseModel):
 
 def read_results(results: Path, index: Path, frames: Sequence[Frame], classes: Sequence[str]) -> list[Detections]:
     """One `Detections` per frame. `index` is the annotation file whose image and category ids the results use."""
-    rows, names = _parse(results, TypeAdapter(list[Result])), _parse(index, TypeAdapter(Index))
+    rows, names = parse_results(results), _parse(index, TypeAdapter(Index))
     class_ids = {category.id: position for position, category in enumerate(names.categories)}
     own_classes = tuple(category.name for category in names.categories)
     if not {name.casefold() for name in own_classes} & {name.casefold() for name in classes}:
@@ -63,6 +63,10 @@ def read_results(results: Path, index: Path, frames: Sequence[Frame], classes: S
         ids = np.array([class_ids[row.category_id] for row in found], np.int64)
         detections.append(Detections(np.hstack([xywh[:, :2], xywh[:, :2] + xywh[:, 2:]]), scores, ids, own_classes))
     return detections
+
+
+def parse_results(path: Path) -> list[Result]:
+    return _parse(path, TypeAdapter(list[Result]))
 
 
 def _image_ids(images: list[CocoImage], frames: Sequence[Frame], index: Path) -> list[int | str]:

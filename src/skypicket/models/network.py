@@ -1,5 +1,6 @@
 """The one network class, built from a variant."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -29,7 +30,9 @@ class Network(DetectionModel):
         self.end2end = False
         self.head.fuse()
         for part in variant.parts:
-            PARTS[part].apply(self)
+            with torch.random.fork_rng(devices=[]):  # a part starts alike whatever other parts there are
+                torch.default_generator.manual_seed((torch.initial_seed() + zlib.crc32(part.encode())) % 2**32)
+                PARTS[part].apply(self)
         initialize_weights(self)
 
     @property

@@ -34,8 +34,9 @@ def report_on_bundle(bundle: Bundle, dataset: Dataset, split: str, settings: Eva
     if settings.second_dataset:
         other, other_split = read_for_scoring(Path(settings.second_dataset), DataSettings())
         other, other_frames = scorable(other, other_split, bundle.classes, seen)
-        second = evaluate(detector, bundle.threshold, other, other_frames, weather_images=0).scores
-        scores["second_dataset"] = {"name": other.root.name, "split": other_split, **second}
+        second = evaluate(detector, bundle.threshold, other, other_frames, weather_images=0)
+        scores["second_dataset"] = {"name": other.root.name, "split": other_split, **second.scores}
+        result.slices.extend(row | {"group": f"second dataset, {row['group']}"} for row in second.slices)
     write_json(out / METRICS, scores)
     write_csv(out / SLICES, result.slices)
     write_csv(out / PR_CURVES, _curve_points(result))

@@ -28,10 +28,10 @@ def suppress(xyxy: Floats, scores: Floats, class_ids: Ints, iou: float) -> Ints:
     return np.asarray(cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, iou), np.int64)
 
 
-def vote(kept: Ints, xyxy: Floats, scores: Floats, class_ids: Ints) -> Floats:
+def vote(kept: Ints, xyxy: Floats, scores: Floats, class_ids: Ints, nms_iou: float) -> Floats:
     """Each kept box becomes the score-weighted mean of its class's candidates around it, which is steadier than one."""
     voters = np.flatnonzero(scores >= VOTER_SCORE)
-    near = (box_iou(xyxy[kept], xyxy[voters]) >= VOTER_IOU) & (class_ids[kept, None] == class_ids[voters])
+    near = (box_iou(xyxy[kept], xyxy[voters]) >= max(VOTER_IOU, nms_iou)) & (class_ids[kept, None] == class_ids[voters])
     weights = near * scores[voters]
     own = np.where(scores[kept] < VOTER_SCORE, scores[kept], 0)[:, None]  # a box too weak to be a voter still counts
     voted: Floats = (weights @ xyxy[voters] + own * xyxy[kept]) / (weights.sum(axis=1, keepdims=True) + own)

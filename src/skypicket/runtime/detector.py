@@ -55,4 +55,6 @@ class Detector:
         xyxy, scores, class_ids = xyxy[inside], scores[best][inside], class_ids[best][inside]
         strong = int((scores >= self.threshold).sum())
         kept = suppress(xyxy[:strong], scores[:strong], class_ids[:strong], self.nms_iou)[:MAX_DETECTIONS]
-        return Detections(vote(kept, xyxy, scores, class_ids), scores[kept], class_ids[kept], self.classes)
+        return Detections(
+            vote(kept, xyxy, scores, class_ids, self.nms_iou), scores[kept], class_ids[kept], self.classes
+        )

@@ -20,7 +20,6 @@ def run(context: Context, settings: EvaluateSettings, data: Path, dataset: Path,
     context.run.log_metrics({metric_name("slice_map50", row["group"], row["name"]): row["map50"] for row in measured})
     if second := scores.get("second_dataset"):
         context.run.log_metrics(score_metrics("second_dataset", second))
-        say(f"On {second['name']}: mAP50 {second['map50']:.3f}.")
     for file in sorted(out.iterdir()):
         context.run.log_file(file)
     say(f"On test: mAP50 {scores['map50']:.3f}, precision {scores['precision']:.3f}, recall {scores['recall']:.3f}.")

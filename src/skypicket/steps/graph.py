@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from skypicket.config.settings import TrainSettings
+from skypicket.config.settings import BUDGETS, TrainSettings
 
 DATA = "data"  # the user's dataset, which no step makes
 
@@ -20,9 +20,11 @@ class Step:
 
 
 _DATASET = {"data": DATA, "dataset": "validate"}
+_CELLS = {"model": "ablation.models", "seed": "ablation.seeds"}
 _CELL_PARAMS = (
-    *(f"train.{key}" for key in TrainSettings.model_fields if key not in ("minutes", "seed", "weights")),
-    *(f"ablation.{key}" for key in ("steps", "split", "weather_images")),
+    *(f"train.{key}" for key in TrainSettings.model_fields if key not in (*BUDGETS, "seed", "weights", "keep")),
+    "ablation.steps",
+    "ablation.epochs",
 )
 _VALIDATE = Step("validate", "data", {"data": DATA})
 RELEASE = (
@@ -37,15 +39,16 @@ RELEASE = (
 )
 ABLATION = (
     _VALIDATE,
+    Step("ablate", "cell", _DATASET, _CELLS, params=_CELL_PARAMS),
     Step(
-        "ablate",
-        "cell",
-        _DATASET,
-        matrix={"model": "ablation.models", "seed": "ablation.seeds"},
-        params=_CELL_PARAMS,
+        "score",
+        "ablation",
+        {**_DATASET, "trained": "ablate"},
+        _CELLS,
+        params=("ablation.split", "ablation.weather_images"),
         reads_tags=True,
     ),
-    Step("compare", "ablation", {**_DATASET, "cells": "ablate"}, reads_tags=True),
+    Step("compare", "ablation", {**_DATASET, "cells": "score"}, reads_tags=True),
 )
 STEPS = {step.name: step for step in (*RELEASE, *ABLATION)}
 

@@ -3,11 +3,9 @@
 import shutil
 from pathlib import Path
 
-from skypicket.config.settings import TrainSettings
 from skypicket.data.dataset import Dataset
-from skypicket.models.trained import TRAINING_RECORD
 from skypicket.progress import say
-from skypicket.records import Record, read_json, write_json
+from skypicket.records import Record, write_json
 from skypicket.release.tracking import metric_name
 from skypicket.steps.context import Context
 from skypicket.steps.graph import SELECTION
@@ -31,16 +29,8 @@ def run(context: Context, settings: list[str], data: Path, dataset: Path, traine
 
 def _score_on_val(folder: Path, dataset: Dataset) -> Record:
     # Imported here because a single model needs no scoring, and torch takes seconds to load.
-    from skypicket.models.storage import load_network
-    from skypicket.training.hardware import find_hardware
-    from skypicket.training.scoring import score_network
+    from skypicket.training.scoring import mean_average_precisions, trained_detector
 
-    record = read_json(folder / TRAINING_RECORD)
-    (height, width), trained = record["input_hw"], record["settings"]
-    hardware = find_hardware(
-        TrainSettings(device="cpu" if trained["device"] == "cpu" else "auto", precision=trained["precision"])
-    )
-    network = load_network(folder).to(hardware.device(0))
-    return score_network(
-        network, hardware, (height, width), dataset, dataset.split("val"), f"Scoring {folder.name} on val"
+    return mean_average_precisions(
+        trained_detector(folder), dataset, dataset.split("val"), f"Scoring {folder.name} on val"
     )

@@ -3,23 +3,18 @@
 from pathlib import Path
 
 from skypicket.config.settings import TrainSettings
-from skypicket.data.dataset import Dataset
 from skypicket.models.trained import CURVES
-from skypicket.records import Record
 from skypicket.release.starting_weights import locate_weights
 from skypicket.steps.context import Context
 from skypicket.training.train import train_model
 
 
 def run(context: Context, settings: TrainSettings, model: str, data: Path, dataset: Path, out: Path) -> None:
-    train_and_log(context, settings, model, context.load_dataset(dataset, data), out)
-
-
-def train_and_log(context: Context, settings: TrainSettings, model: str, dataset: Dataset, out: Path) -> Record:
+    loaded = context.load_dataset(dataset, data)
     context.run.log_params({"model": model, **settings.model_dump()})
     record = train_model(
         model,
-        dataset,
+        loaded,
         settings,
         out,
         scratch=context.scratch,
@@ -30,4 +25,3 @@ def train_and_log(context: Context, settings: TrainSettings, model: str, dataset
     context.run.set_tags({"hardware": record["hardware"], "input_hw": record["input_hw"], "tile": record["tile"]})
     context.run.log_metrics({key: record[key] for key in ("steps", "best_step", "seconds")})
     context.run.log_file(out / CURVES)
-    return record

@@ -23,7 +23,9 @@ def run_job(job: Job, log: MetricLog) -> tuple[Network, State]:
     try:
         return TrainingLoop(job, 0, log).run() if job.plan.hardware.processes == 1 else _lead(job, log)
     except torch.OutOfMemoryError as error:
-        raise SkypicketError("The GPU ran out of memory. Lower train.batch or train.tile_size.") from error
+        raise SkypicketError(
+            "The GPU ran out of memory. Lower train.batch, train.tile_size or train.image_size."
+        ) from error
 
 
 def _lead(job: Job, log: MetricLog) -> tuple[Network, State]:

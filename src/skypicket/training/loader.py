@@ -1,5 +1,6 @@
 """Feeding batches to one training process."""
 
+import math
 import shutil
 import sys
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ class Batches(data.Dataset[Batch]):
 
     def __init__(self, dataset: Dataset, plan: Plan, rank: int) -> None:
         self.plan, self.rank = plan, rank
-        self.progress = torch.zeros(1, dtype=torch.float64)
+        self.progress = torch.zeros(1, dtype=torch.float64)  # set by the loop, for budgets in minutes
         self.workers = workers = min(
             plan.hardware.loader_workers, _batches_in_shared_memory(plan) // BATCHES_PER_WORKER
         )
@@ -43,7 +44,8 @@ class Batches(data.Dataset[Batch]):
 
     def __getitem__(self, number: int) -> Batch:
         rng = np.random.default_rng([self.plan.settings.seed, self.rank, number])
-        return self.sampler.batch(number, rng, float(self.progress))
+        steps, step = self.plan.steps, number // self.plan.settings.accumulate
+        return self.sampler.batch(number, rng, step / steps if steps else float(self.progress))
 
     def starting_at(self, number: int) -> Iterator[Batch]:
         if not self.workers:
@@ -64,4 +66,7 @@ def _batches_in_shared_memory(plan: Plan) -> int:
     """Workers pass batches through /dev/shm, and a container's is only 64 MB unless it was given more."""
     if not plan.hardware.loader_workers:
         return 0
-    return shutil.disk_usage("/dev/shm").free // (3 * plan.pixels_per_step // plan.settings.accumulate)
+    largest = plan.pixels_per_step // plan.settings.accumulate + plan.hardware.processes * math.prod(
+        plan.geometry.input_hw
+    )
+    return shutil.disk_usage("/dev/shm").free // (3 * largest)

@@ -20,7 +20,7 @@ from skypicket.training.hardware import keep_freed_memory
 from skypicket.training.learner import Learner, prefixed, under
 from skypicket.training.loader import Batches
 from skypicket.training.plan import Plan
-from skypicket.training.scoring import score_network
+from skypicket.training.scoring import mean_average_precisions, torch_detector
 
 CHECKPOINT_SECONDS = 15.0
 CURVE_POINTS = 100
@@ -64,6 +64,7 @@ class TrainingLoop:
         """Train to the end of the budget, and return the averaged weights that did best on val."""
         state, plan = self.state, self.plan
         batches = Batches(self.job.dataset, plan, self.rank)
+        batches.progress[0] = plan.progress(state.step, state.seconds)
         stream = batches.starting_at(state.step * plan.settings.accumulate)
         seconds_before, saved_at = state.seconds, time.monotonic()
         progress = plan.progress(state.step, state.seconds)
@@ -72,7 +73,7 @@ class TrainingLoop:
         with progress_bar(f"Training {self.job.network.name}", prepared) as show:
             while progress < 1:
                 batches.progress[0] = progress
-                torch.default_generator.manual_seed(hash((plan.settings.seed, self.rank, state.step)))  # for dropout
+                self._seed_dropout()
                 losses.append(self.learner.step(stream, plan.learning_rate(progress)))
                 state.step += 1
                 state.seconds = self._agreed(seconds_before + time.monotonic() - self.started)
@@ -97,6 +98,10 @@ class TrainingLoop:
         state.best_step = state.best_step or state.step
         return self.learner.average.cpu(), state
 
+    def _seed_dropout(self) -> None:
+        seed = hash((self.plan.settings.seed, self.rank, self.state.step))
+        (torch.cuda if self.plan.hardware.cuda else torch.default_generator).manual_seed(seed)
+
     def _agreed(self, seconds: float) -> float:
         """The first process's clock, so that all take the same rate and stop at the same step."""
         if self.plan.hardware.processes == 1 or self.plan.steps:
@@ -106,6 +111,8 @@ class TrainingLoop:
         return float(clock)
 
     def _validation_due(self, progress: float) -> bool:
+        if self.plan.settings.keep == "last":
+            return False
         if progress >= 1:
             return bool(self.best)  # with no earlier candidate there is nothing to choose
         steps = self.state.step - self.state.validated_step
@@ -115,7 +122,8 @@ class TrainingLoop:
 
     def _validate(self) -> Record:
         average, state, plan = self.learner.average, self.state, self.plan
-        scores = score_network(average, plan.hardware, plan.geometry.input_hw, self.job.dataset, self.val_frames)
+        detector = torch_detector(average, plan.hardware, plan.geometry.input_hw)
+        scores = mean_average_precisions(detector, self.job.dataset, self.val_frames)
         state.validated_step = state.step
         if (fitness := scores["map50"] + scores["map50_95"]) >= state.best_fitness:
             state.best_fitness, state.best_step = fitness, state.step

@@ -8,7 +8,8 @@ from pathlib import Path
 from skypicket.config.params_file import PARAMS, read_params
 from skypicket.config.parsing import from_profile, with_overrides, with_study, with_values
 from skypicket.config.settings import Settings
-from skypicket.data.yolo_layout import dataset_root
+from skypicket.data.yolo_layout import dataset_root, read_layout
+from skypicket.evaluation.coco import parse_results
 from skypicket.progress import say
 from skypicket.records import digest_of
 from skypicket.release.location import CHAMPION, WORKSPACES, is_registered, local_weights, tracking_uri
@@ -76,12 +77,16 @@ def _anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, objec
     if (weights := settings.train.weights) and (weights != kept.train.weights or weights == CHAMPION or "@" in weights):
         values["train.weights"] = _pinned(weights, settings, root)
     if (second := settings.evaluate.second_dataset) and second != kept.evaluate.second_dataset:
-        values["evaluate.second_dataset"] = str(dataset_root(Path(second).expanduser()))
+        other = dataset_root(Path(second).expanduser())
+        read_layout(other)  # fails now, not after training
+        values["evaluate.second_dataset"] = str(other)
     if (annotations := settings.ablation.annotations) and annotations != kept.ablation.annotations:
         values["ablation.annotations"] = str(Path(annotations).expanduser().resolve(strict=True))
     if settings.ablation.predictions != kept.ablation.predictions:
         files = settings.ablation.prediction_files
         values["ablation.predictions"] = [f"{name}={file.expanduser().resolve(strict=True)}" for name, file in files]
+        for _, file in files:
+            parse_results(file.expanduser())  # fails now, not after training
     return values
 
 

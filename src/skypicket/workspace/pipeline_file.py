@@ -10,7 +10,7 @@ from skypicket.data.dataset import DATASET_FILE, TAGS_FILE
 from skypicket.models.trained import CURVES
 from skypicket.reports.files import METRICS, PR_CURVES
 from skypicket.steps.graph import ABLATION, DATA, RELEASE, Step
-from skypicket.workspace.layout import FINGERPRINTS, output_of
+from skypicket.workspace.layout import FINGERPRINTS, input_from, output_of
 
 HEADER = "# Written by Skypicket, which replaces it on every run. Change params.yaml instead.\n"
 # Without `exec` a shell stands between DVC and the step, which then cannot tell that DVC was killed.
@@ -72,7 +72,9 @@ def _stage(step: Step, with_sample: bool) -> dict[str, Any]:
     inputs = [data] if step.name == "validate" else []
     for source in step.inputs.values():
         if source != DATA:
-            inputs += [output_of(source, name) for name in listed] if source == "validate" else [output_of(source)]
+            inputs += (
+                [output_of(source, name) for name in listed] if source == "validate" else [input_from(source, cell)]
+            )
     return {
         **({"matrix": {name: f"${{{key}}}" for name, key in step.matrix.items()}} if cell else {}),
         "cmd": " ".join([STEP_COMMAND, step.name, *cell, *(["--data", data.as_posix()] if with_sample else [])]),

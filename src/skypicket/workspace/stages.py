@@ -10,7 +10,7 @@ from skypicket.records import digest_of
 from skypicket.release.location import tracking_uri
 from skypicket.runtime.errors import UsageError
 from skypicket.steps.graph import DATA, STEPS
-from skypicket.workspace.layout import PRIVATE, output_of
+from skypicket.workspace.layout import PRIVATE, input_from, output_of
 
 
 def run_stage(name: str, cell: list[str], data: Path) -> None:
@@ -30,7 +30,8 @@ def run_stage(name: str, cell: list[str], data: Path) -> None:
         from skypicket.steps.execute import PipelineRun, execute
 
         inputs = {
-            argument: data if source == DATA else output_of(source) for argument, source in STEPS[name].inputs.items()
+            argument: data if source == DATA else input_from(source, cell)
+            for argument, source in STEPS[name].inputs.items()
         }
         out = output_of(name, settings.ablation.name) if name == "compare" else output_of(name, *cell)
         # One run at a time uses a workspace, so its path can be the key.
