@@ -88,7 +88,7 @@ def test_the_compiled_ablation_pipeline_runs(small_data, tmp_path):
     rows = read_json(Path(task.output.path, "study.json"))["rows"]
     assert [(row["model"], row["verdict"]) for row in rows] == [
         ("yolo11n", "baseline"),
-        ("lams-a", "not distinguishable"),
+        ("lams-a", "not judged"),
     ]
 
 

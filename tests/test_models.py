@@ -190,6 +190,7 @@ def test_every_part_is_tested_and_documented_and_every_study_exists():
 
 
 def test_the_models_command():
+    assert find_variant("lams-m+mses").summary == "lams-m with mses"
     rows = run_json("models", "lams-yolo", "yolo11n", "--classes", "2")
     assert [(row["name"], row["parameters"], row["gflops"]) for row in rows] == [
         ("lams-yolo", 2327902, 5.14),

@@ -34,12 +34,13 @@ def bundle(tmp_path):
 def test_the_report_is_offline_complete_and_keeps_names_as_text(bundle, own_data, tmp_path):
     (own_data / "data.yaml").write_text(f"names: [drone, '{AWKWARD}']")
     (own_data / "tags.csv").write_text("image,site\ntest/synthetic_0000.jpg,<script>x</script>\n")
-    # The second dataset has only a val split, other class ids, and a drone exactly where the model always points.
+    # The second dataset has only a val split, whatever it says. Its class ids differ, and it has a drone
+    # exactly where the model always points.
     second = tmp_path / "second"
     shutil.copytree(own_data / "images/val", second / "images/val")
     for image in list((second / "images/val").iterdir()):
         image.with_suffix(".txt").write_text("1 .25 .25 .5 .5\n0 .8 .8 .1 .1")
-    (second / "data.yaml").write_text("names: [plane, Drone]")
+    (second / "data.yaml").write_text("train: ../train/images\nnames: [plane, Drone]")
 
     scores = run_json(
         "evaluate", bundle, own_data, "--out", tmp_path / "out", *sets(f"evaluate.second_dataset={second}")

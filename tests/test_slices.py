@@ -89,6 +89,8 @@ def test_confusion_misses_and_false_alarms():
     matches = match(frames, [found([LARGE, OTHER, OTHER, TINY], [0.9, 0.8, 0.7, 0.2], [1, 1, 1, 0])], CLASSES)
     assert confusion(matches, 0.5).tolist() == [[0, 1, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0], [0, 1, 0, 0]]
     assert [mistake.xyxy.tolist() for mistake in misses(matches, 0.5)] == [LARGE, TINY]
+    assert [mistake.overlaps for mistake in misses(matches, 0.5)] == [1, None]
+    assert [mistake.is_loose_box for mistake in false_alarms(matches, 0.5)] == [False, True]
     assert [mistake.xyxy.tolist() for mistake in false_alarms(matches, 0.5)] == [LARGE, OTHER]
 
 

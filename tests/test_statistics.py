@@ -48,4 +48,4 @@ def test_the_interval_of_a_mean_is_students():
 
 def test_one_seed_gives_no_interval_and_no_claim():
     [difference] = paired_differences([[0.1], [0.9]])
-    assert (difference.margin, difference.verdict, margin_of_mean([0.1])) == (None, UNCLEAR, None)
+    assert (difference.margin, difference.verdict, margin_of_mean([0.1])) == (None, "not judged", None)

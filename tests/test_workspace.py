@@ -120,7 +120,7 @@ def test_dvc_repro_works_in_a_copy_of_this_repository(tmp_path):
         (["--profile", "papre"], 2, "Did you mean paper"),
         (["--workspace", "."], 2, "not a workspace"),
         (["own data", "--workspace", "own data/w"], 2, "inside the data"),
-        (["nowhere"], 1, "not a folder"),
+        (["nowhere"], 2, "not a folder"),
         (["own data/images"], 1, "no data.yaml"),
     ],
 )

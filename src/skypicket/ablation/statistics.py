@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 ALPHA = 0.05
-BETTER, WORSE, UNCLEAR = "better", "worse", "not distinguishable"
+BETTER, WORSE, UNCLEAR, NOT_JUDGED = "better", "worse", "not distinguishable", "not judged"
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,9 @@ class Difference:
 
     @property
     def verdict(self) -> str:
-        if self.margin is None or abs(self.mean) <= self.margin:
+        if self.margin is None:
+            return NOT_JUDGED
+        if abs(self.mean) <= self.margin:
             return UNCLEAR
         return BETTER if self.mean > 0 else WORSE
 

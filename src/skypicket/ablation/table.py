@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from skypicket.ablation.statistics import margin_of_mean, paired_differences
+from skypicket.ablation.statistics import NOT_JUDGED, margin_of_mean, paired_differences
 from skypicket.evaluation.metrics import MEASURES
 from skypicket.records import Record
 
-BASELINE, EXTERNAL = "baseline", "not judged"
+BASELINE = "baseline"
 Runs = Mapping[str, Sequence[Record]]  # model → its runs' scores and slices, in seed order
 
 
@@ -20,7 +20,7 @@ def build_rows(trained: Runs, external: Runs, costs: Mapping[str, Record]) -> li
     for row, difference in zip(rows[1:], differences, strict=False):
         row |= {"difference": difference.mean, "difference_margin": difference.margin, "verdict": difference.verdict}
     for row in rows[len(trained) :]:
-        row |= {"difference": row["map50"] - rows[0]["map50"], "verdict": EXTERNAL}
+        row |= {"difference": row["map50"] - rows[0]["map50"], "verdict": NOT_JUDGED}
     return rows
 
 

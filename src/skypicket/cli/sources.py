@@ -13,6 +13,10 @@ class ImageSource:
     def __init__(self, source: Path, save: Path | None) -> None:
         self.folder, self.save = source if source.is_dir() else source.parent, save
         self.paths = list_files(source) if source.is_dir() else [source]
+        if save and save.is_file():
+            raise UsageError(f"--save {save} is a file. Give a folder.")
+        if save and source.is_dir() and source.resolve() in save.resolve().parents:
+            raise UsageError(f"--save {save} lies inside {source}, where its pictures would pass for originals.")
         if not self.paths or self.paths[0].suffix.lower() not in IMAGE_SUFFIXES:
             raise UsageError(f"{source} holds no image. These endings are read: {' '.join(sorted(IMAGE_SUFFIXES))}.")
         if save and {self.saved_as(path).resolve() for path in self.paths} & {path.resolve() for path in self.paths}:

@@ -10,6 +10,7 @@ SEVERITIES: dict[str, Literal["info", "warning", "error"]] = {
     "box-clipped": "info",
     "polygon": "info",
     "repeated-box": "info",
+    "absent-folder": "warning",
     "no-label-file": "warning",
     "orphan-label": "warning",
     "empty-box": "warning",

@@ -31,7 +31,11 @@ def stop_if_refused(validation: Validation, out: Path | None) -> None:
     if not validation.ok:
         errors = _digest([finding for finding in validation.findings if finding.severity == "error"])
         where = [f"Every finding: {out.resolve() / VALIDATION}"] if out else []
-        raise SkypicketError("\n".join([f"The data in {validation.dataset.root} cannot be used.", *errors, *where]))
+        raise SkypicketError(
+            "\n".join(
+                ["The data cannot be used." if out else f"{validation.dataset.root} cannot be scored.", *errors, *where]
+            )
+        )
 
 
 def read_for_scoring(data: Path, settings: DataSettings, split: str | None = None) -> tuple[Dataset, str]:

@@ -53,10 +53,16 @@ def validate_dataset(data: Path, settings: DataSettings, *, for_training: bool =
         layout = read_layout(root)
     except SkypicketError as error:
         return Validation(Dataset(data, (), []), [Finding("layout", str(error))], {})
+    if for_training and layout.absent_folders:
+        refusals = [
+            Finding("layout", f"{message} Add the folder or correct the path.") for message in layout.absent_folders
+        ]
+        return Validation(Dataset(root, layout.classes, []), refusals, {})
     with ThreadPoolExecutor(usable_cores()) as pool:
         reading = pool.map(lambda item: _read_frame(item, root, len(layout.classes)), layout.images)
         results = list(track(reading, "Checking images", len(layout.images)))
-    findings = [finding for _, found in results for finding in found]
+    findings = [Finding("absent-folder", message) for message in layout.absent_folders]
+    findings += [finding for _, found in results for finding in found]
     findings += [
         Finding("orphan-label", "No image has this name, so the labels are unused.", path.relative_to(root).as_posix())
         for path in layout.orphan_labels

@@ -7,7 +7,7 @@ from typing import Any
 
 from skypicket.config.parsing import parse_yaml
 from skypicket.data.dataset import SPLITS
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.runtime.images import list_files
 
 SPLIT_SPELLINGS = {"train": ("train",), "val": ("val", "valid", "validation"), "test": ("test",)}
@@ -27,6 +27,7 @@ class Layout:
     images: list[LabelledImage]
     orphan_labels: list[Path]
     synthetic: bool
+    absent_folders: list[str]  # a message for each that data.yaml names
 
 
 def dataset_root(given: Path) -> Path:
@@ -36,7 +37,7 @@ def dataset_root(given: Path) -> Path:
             raise SkypicketError(f"{given.parent} also has a data.yaml, which is what is read. Keep only one.")
         return given.parent.resolve()
     if not given.is_dir():
-        raise SkypicketError(f"{given} is not a folder. Give the folder that holds data.yaml, images and labels.")
+        raise UsageError(f"{given} is not a folder. Give the folder that holds data.yaml, images and labels.")
     _find_description(given)
     return given.resolve()
 
@@ -49,15 +50,19 @@ def read_layout(root: Path) -> Layout:
     classes = _class_names(description, file.name)
     images: list[LabelledImage] = []
     orphans: list[Path] = []
+    absent: list[str] = []
     for split in SPLITS:
-        for folder in _split_folders(root, description, split):
+        for entry, folder in _split_folders(root, description, split).items():
+            if folder is None:
+                absent.append(f"`{split}` in {file.name} is {entry}, which is not a folder inside the dataset.")
+                continue
             label_folder = _label_folder(root, folder)
             found = list_files(label_folder, LABEL_SUFFIXES) if label_folder.is_dir() else []
             labels = {path.relative_to(label_folder).with_suffix(""): path for path in found}
             stems = {path: path.relative_to(folder).with_suffix("") for path in list_files(folder)}
             images += [LabelledImage(split, path, labels.get(stem)) for path, stem in stems.items()]
             orphans += [labels[stem] for stem in sorted(labels.keys() - stems.values()) if stem.name != "classes"]
-    return Layout(classes, images, orphans, description.get("synthetic") is True)
+    return Layout(classes, images, orphans, description.get("synthetic") is True, absent)
 
 
 def _find_description(root: Path) -> Path:
@@ -88,17 +93,17 @@ def _class_names(description: dict[str, Any], origin: str) -> tuple[str, ...]:
     return classes
 
 
-def _split_folders(root: Path, description: dict[str, Any], split: str) -> list[Path]:
+def _split_folders(root: Path, description: dict[str, Any], split: str) -> dict[str, Path | None]:
     spellings = SPLIT_SPELLINGS[split]
     named = next((description[key] for key in spellings if description.get(key)), None)
     if named is None:
         usual = [root / place for name in spellings for place in (f"images/{name}", f"{name}/images")]
-        return [folder for folder in usual if folder.is_dir()][:1]
+        return next(({split: folder} for folder in usual if folder.is_dir()), {})
     base = str(description.get("path") or "")
-    return [_locate(root, base, str(entry), split) for entry in (named if isinstance(named, list) else [named])]
+    return {str(entry): _locate(root, base, str(entry)) for entry in (named if isinstance(named, list) else [named])}
 
 
-def _locate(root: Path, base: str, entry: str, split: str) -> Path:
+def _locate(root: Path, base: str, entry: str) -> Path | None:
     """The longest tail of the path that exists in the dataset: exports keep `../` and other machines' prefixes."""
     parts = PurePosixPath(base.replace("\\", "/"), entry.replace("\\", "/")).parts
     for start in range(len(parts)):
@@ -107,10 +112,7 @@ def _locate(root: Path, base: str, entry: str, split: str) -> Path:
         lost_its_split = 0 < start == len(parts) - 1 and parts[-1] == "images" != entry.strip("./")
         if folder.is_relative_to(root) and folder.is_dir() and not lost_its_split:
             return folder
-    raise SkypicketError(
-        f"The {split} images are said to be in {entry}, which is not a folder inside the dataset. "
-        f"Correct `{split}` in data.yaml."
-    )
+    return None
 
 
 def _label_folder(root: Path, images: Path) -> Path:

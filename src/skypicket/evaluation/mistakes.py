@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skypicket.evaluation.matching import IOU_THRESHOLDS, Matches
+from skypicket.evaluation.matching import IOU_THRESHOLDS, Boxes, Matches
 from skypicket.runtime.boxes import box_iou
 from skypicket.runtime.images import Floats, Ints
+
+SAME_PLACE_IOU = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +18,12 @@ class Mistake:
     class_id: int
     xyxy: Floats
     score: float  # a false alarm's own; for a miss, the best that the right class got there
+    overlaps: int | None  # the class of what lies there: a detection for a miss, a label for a false alarm
+
+    @property
+    def is_loose_box(self) -> bool:
+        """The right class in the right place, with a box that fits badly or repeats another."""
+        return self.overlaps == self.class_id
 
 
 def confusion(matches: Matches, threshold: float) -> Ints:
@@ -41,25 +49,31 @@ def confusion(matches: Matches, threshold: float) -> Ints:
 
 
 def misses(matches: Matches, threshold: float) -> list[Mistake]:
-    """Labels that were not found: the least suspected first, and the largest first among equals."""
+    """Labels that were not found: the least suspected first, then the largest. Loose boxes come last."""
     labels, hit = matches.labels, matches.matched[:, 0]
-    best = np.zeros(len(labels.class_ids))
+    best = np.zeros(len(labels.class_ids), np.float32)
     best[hit[hit >= 0]] = matches.scores[hit >= 0]
     order = np.lexsort((-(labels.xyxy[:, 2:] - labels.xyxy[:, :2]).prod(axis=1), best))
     rows = order[(best[order] < threshold) | (best[order] == 0)]
-    return [
-        Mistake(int(labels.frames[row]), int(labels.class_ids[row]), labels.xyxy[row], float(best[row])) for row in rows
-    ]
+    return _mistakes(labels, rows, best, matches.found.take(matches.scores >= threshold))
 
 
 def false_alarms(matches: Matches, threshold: float) -> list[Mistake]:
-    """Detections that hit no label of their class, the most confident first."""
-    found, order = matches.found, np.argsort(-matches.scores, kind="stable")
+    """Detections that hit no label of their class: the most confident first. Loose boxes come last."""
+    order = np.argsort(-matches.scores, kind="stable")
     rows = order[(matches.scores[order] >= threshold) & (matches.matched[order, 0] < 0)]
-    return [
-        Mistake(int(found.frames[row]), int(found.class_ids[row]), found.xyxy[row], float(matches.scores[row]))
-        for row in rows
-    ]
+    return _mistakes(matches.found, rows, matches.scores, matches.labels)
+
+
+def _mistakes(boxes: Boxes, rows: Ints, scores: Floats, others: Boxes) -> list[Mistake]:
+    mistakes = []
+    for row in rows:
+        frame, class_id = int(boxes.frames[row]), int(boxes.class_ids[row])
+        nearby = others.take(others.frames == frame)
+        there = nearby.class_ids[box_iou(boxes.xyxy[[row]], nearby.xyxy)[0] >= SAME_PLACE_IOU].tolist()
+        overlaps = class_id if class_id in there else next(iter(there), None)
+        mistakes.append(Mistake(frame, class_id, boxes.xyxy[row], float(scores[row]), overlaps))
+    return sorted(mistakes, key=lambda mistake: mistake.is_loose_box)
 
 
 def varied(mistakes: Iterable[Mistake], most: int, frames_apart: int = 8) -> list[Mistake]:

@@ -29,4 +29,6 @@ def find_variant(name: str) -> Variant:
     for first, second in combinations(parts, 2):
         if set(PARTS[first].replaces) & set(PARTS[second].replaces):
             raise UsageError(f"{name}: {first} and {second} replace the same layers. Keep one.")
-    return replace(variant, name=name, parts=parts)
+    return replace(
+        variant, name=name, parts=parts, summary=f"{start} with {', '.join(added)}" if added else variant.summary
+    )

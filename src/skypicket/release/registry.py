@@ -59,7 +59,10 @@ class Registry:
     def require(self, reference: str) -> Version:
         if version := self.get(reference):
             return version
-        names = ", ".join(model.name for model in self.client.search_registered_models(max_results=20)) or "none"
+        models = self.client.search_registered_models(max_results=20)
+        names = (
+            ", ".join("".join([model.name, *(f" @{alias}" for alias in model.aliases)]) for model in models) or "none"
+        )
         raise SkypicketError(
             f"The registry at {without_password(self.client.tracking_uri)} has no "
             f"{'version' if reference.isdigit() else 'alias'} {reference} of {self.name}. Its models: {names}."

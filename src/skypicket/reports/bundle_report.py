@@ -70,5 +70,6 @@ def _write_report(path: Path, bundle: Bundle, result: Evaluation, scores: Record
         pr_chart=pr_chart(rank(matches), threshold),
         confusion_chart=confusion_chart(confusion(matches, threshold), matches.classes),
         counts={kind: len(found) for kind, found in mistakes.items()},
+        loose={kind: sum(mistake.is_loose_box for mistake in found) for kind, found in mistakes.items()},
         galleries={kind: gallery(found, result) for kind, found in mistakes.items()},
     )

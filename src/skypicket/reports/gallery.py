@@ -20,6 +20,7 @@ def gallery(mistakes: list[Mistake], evaluation: Evaluation) -> list[Record]:
         {
             "picture": _picture(mistake, evaluation),
             "class": evaluation.dataset.classes[mistake.class_id],
+            "overlaps": None if mistake.overlaps is None else evaluation.dataset.classes[mistake.overlaps],
             "score": mistake.score,
             "file": evaluation.frames[mistake.frame].path,
         }

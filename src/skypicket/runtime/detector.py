@@ -20,8 +20,8 @@ class Detector:
     def __init__(
         self, backend: Backend, classes: tuple[str, ...], input_hw: tuple[int, int], threshold: float, nms_iou: float
     ) -> None:
-        if not 0 <= threshold <= 1:
-            raise UsageError(f"The confidence threshold must be from 0 to 1, not {threshold}.")
+        if not isinstance(threshold, int | float | np.floating) or not 0 <= threshold <= 1:
+            raise UsageError(f"The confidence threshold must be a number from 0 to 1, not {threshold!r}.")
         self.backend = backend
         self.classes = classes
         self.input_hw = input_hw

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from skypicket.config.settings import RegistrySettings
+from skypicket.progress import say
 from skypicket.records import digest_of, read_json, write_json
 from skypicket.release.comparison import Verdict, compare
 from skypicket.release.location import CHAMPION
@@ -29,6 +30,8 @@ def run(context: Context, settings: RegistrySettings, data: Path, dataset: Path,
     else:
         verdict = _contest(context, champion, challenger, data, dataset)
     holder = challenger if verdict.challenger_wins or champion is None else champion
+    if not champion or champion.number != challenger.number:
+        say(f"Version {holder.number} is the champion of {settings.name}.")
     outcome = {"promoted": verdict.challenger_wins, "champion": holder.number, "reason": verdict.reason}
     write_json(out / PROMOTION, {"name": settings.name, "version": challenger.number, **outcome})
 

@@ -13,7 +13,7 @@ from skypicket.evaluation.coco import parse_results
 from skypicket.progress import say
 from skypicket.records import digest_of
 from skypicket.release.location import CHAMPION, WORKSPACES, is_registered, local_weights, tracking_uri
-from skypicket.runtime.errors import UsageError
+from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.steps.graph import DATA
 from skypicket.workspace.layout import DATA_POINTER, MARKER
 
@@ -58,9 +58,9 @@ def choose_settings(
         name = default_name(data, profile)
         if kept and had_data:
             name = kept.registry.name.removesuffix(f"-{SAMPLE}") + (f"-{SAMPLE}" if profile == SAMPLE else "")
+        settings = with_values(from_profile(profile), {"registry.name": name}, "the data folder's name")
         if kept:
             say(f"Settings restart from the {profile} profile. The workspace's git history has the earlier ones.")
-        settings = with_values(from_profile(profile), {"registry.name": name}, "the data folder's name")
     settings = with_overrides(with_study(settings, study) if study else settings, overrides)
     models = {*settings.models, *settings.ablation.models}
     if kept is None or not models <= {*kept.models, *kept.ablation.models}:
@@ -78,7 +78,10 @@ def _anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, objec
         values["train.weights"] = _pinned(weights, settings, root)
     if (second := settings.evaluate.second_dataset) and second != kept.evaluate.second_dataset:
         other = dataset_root(Path(second).expanduser())
-        read_layout(other)  # fails now, not after training
+        try:
+            read_layout(other)  # fails now, not after training
+        except SkypicketError as error:
+            raise SkypicketError(f"evaluate.second_dataset, {other}: {error}") from error
         values["evaluate.second_dataset"] = str(other)
     if (annotations := settings.ablation.annotations) and annotations != kept.ablation.annotations:
         values["ablation.annotations"] = str(Path(annotations).expanduser().resolve(strict=True))

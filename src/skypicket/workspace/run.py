@@ -76,6 +76,9 @@ def working_in(root: Path) -> Iterator[None]:
         cause = error.__cause__ if isinstance(error, ReproductionError) else error
         if isinstance(cause, StageCmdFailedError):
             status = str(cause).rpartition(" ")[2]
+            if status in ("130", "-2"):
+                say("Interrupted. Run the same command to resume.")
+                raise KeyboardInterrupt from error
             if status in ("1", "2"):  # the step has given its own message
                 raise (UsageError if status == "2" else SkypicketError)() from error
             raise SkypicketError(
