@@ -153,7 +153,9 @@ class Settings(Section):
     profile: Literal["default", "sample", "paper"] = Field(
         default="default", description="where these values started from"
     )
-    models: Models = Field(default=["yolo11n"], description="each is trained; the best on val is released")
+    models: Models = Field(
+        default=["yolo11n", "lams-yolo", "au-yolo"], description="each is trained; the best on val is released"
+    )
     data: DataSettings = DataSettings()
     train: TrainSettings = TrainSettings()
     export: ExportSettings = ExportSettings()
