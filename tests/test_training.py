@@ -171,3 +171,8 @@ def test_a_gpu_that_cannot_start_leaves_the_cpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert not find_hardware(TrainSettings()).cuda
+
+
+def test_batchnorm_forgets_its_initial_statistics_in_the_first_step(dataset, tmp_path):
+    _, weights = train(dataset, tmp_path, steps=1)
+    assert weights["model.0.bn.running_var"].max() < 0.5  # it starts at 1

@@ -13,6 +13,7 @@ from skypicket.training.optimisers import make_optimiser
 from skypicket.training.plan import Plan
 
 MAX_GRADIENT_NORM = 10.0
+NORM_MOMENTUM = 0.03  # as in ultralytics
 AVERAGE_EVERY = 4  # steps
 AVERAGE_SPAN = 0.05  # of the steps so far
 
@@ -62,6 +63,12 @@ class Learner:
             outputs = self.forward(as_input(batch["frames"]))
         losses, terms = self.criterion(in_float32(outputs), batch)
         return losses.sum(), terms
+
+    def settle_norms(self, step: int) -> None:
+        """From scratch, forget BatchNorm's initial statistics at once: a trace of them silences a short run."""
+        if not self.plan.settings.weights:
+            for norm in self._norms:
+                norm.momentum = max(NORM_MOMENTUM, 2 / (step + 2))
 
     def update_average(self, step: int, last: bool) -> None:
         if step % AVERAGE_EVERY == 0 or last:

@@ -74,6 +74,7 @@ class TrainingLoop:
             while progress < 1:
                 batches.progress[0] = progress
                 self._seed_dropout()
+                self.learner.settle_norms(state.step)
                 losses.append(self.learner.step(stream, plan.learning_rate(progress)))
                 state.step += 1
                 state.seconds = self._agreed(seconds_before + time.monotonic() - self.started)
