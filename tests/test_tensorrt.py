@@ -14,7 +14,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from fake_tensorrt import ILLEGAL_ADDRESS, NO_DEVICE, OUT_OF_MEMORY, MisuseError
+from fake_cuda import ILLEGAL_ADDRESS, NO_DEVICE, OUT_OF_MEMORY, MisuseError
 from onnx import TensorProto, helper, numpy_helper
 
 from skypicket.runtime.backends.cuda import Buffer, Gpu
