@@ -83,3 +83,14 @@ def test_a_wrong_params_file_is_refused(text, message, tmp_path):
 def test_every_setting_is_documented():
     page = (REPOSITORY / "docs/settings.md").read_text()
     assert [key for key in flatten(Settings().model_dump()) if f"`{key}`" not in page] == []
+
+
+def test_a_section_whose_keys_are_all_commented_out_keeps_its_defaults(tmp_path):
+    (tmp_path / "params.yaml").write_text("registry:\n  # name: mast\ntrain:\n  seed: 3\n")
+    assert read_params(tmp_path / "params.yaml") == with_overrides(Settings(), ["train.seed=3"])
+
+
+def test_a_non_breaking_space_is_named(tmp_path):
+    (tmp_path / "params.yaml").write_text("profile:\u00a0default\ntrain:\n  seed: 3\n", encoding="utf-8")
+    with pytest.raises(UsageError, match="non-breaking spaces"):
+        read_params(tmp_path / "params.yaml")

@@ -73,6 +73,12 @@ def test_doubtful_tags_are_reported(content, severity, line, message, tmp_path):
     assert message in finding.message
 
 
+@pytest.mark.parametrize("typed", ["MAST", "mast.", "\uff4d\uff41\uff53\uff54"])
+def test_one_tag_typed_in_two_ways_is_one_tag(typed, tmp_path):
+    tags, findings = tags_of(f"image,clip\nval/a.jpg,mast\nb.jpg,{typed}".encode(), tmp_path)
+    assert (list(tags["clip"].values()), findings) == (["mast", "mast"], [])
+
+
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_weather_repeats_changes_the_image_and_leaves_objects_in_place(condition):
     image, frame = np.full((512, 640, 3), 160, np.uint8), make_frame([])

@@ -18,6 +18,8 @@ def read_params(path: Path) -> Settings:
     values = parse_yaml(path, str(path))
     if not isinstance(values, dict):
         raise UsageError(f"{path} should hold `key: value` lines. Delete it to start again from a profile.")
+    empty_sections = {key for key, section in Settings() if isinstance(section, BaseModel) and values.get(key) is None}
+    values = {key: value for key, value in values.items() if key not in empty_sections}
     return with_values(from_profile(str(values.get("profile", "default"))), flatten(values), str(path))
 
 

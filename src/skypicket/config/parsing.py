@@ -15,6 +15,8 @@ from skypicket.config.studies import STUDIES
 from skypicket.records import digest_of
 from skypicket.runtime.errors import UsageError
 
+NO_BREAK_SPACE = "\u00a0"
+
 
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence with the nearest choice, or with all of them."""
@@ -31,6 +33,8 @@ def parse_yaml(source: str | Path, origin: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         where = f"{origin}, line {mark.line + 1}" if mark else origin
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
+        if NO_BREAK_SPACE in (source.read_text("utf-8", "replace") if isinstance(source, Path) else source):
+            problem += ". It holds non-breaking spaces, as text from a web page does: type plain ones"
         raise UsageError(f"{where}: not valid YAML: {problem}.") from error
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import posixpath
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -60,6 +61,7 @@ def _read_file(tree: Tree, file: str) -> tuple[Tags, list[Finding]]:
         return refuse("The first row must name each column once, and one of them `image`.", line)
     tags: Tags = {name: {} for name in columns if name not in ("image", "")}
     unmatched = []
+    spellings: dict[tuple[str, str], str] = {}
     for line, row in rows[1:]:
         if any(row[len(columns) :]):
             return refuse(f"The row has more than {len(columns)} cells. Quote a value that holds {delimiter!r}.", line)
@@ -71,6 +73,9 @@ def _read_file(tree: Tree, file: str) -> tuple[Tags, list[Finding]]:
             unmatched.append(Finding("unmatched-tags", "No image has this name, so the row is unused.", file, line))
             continue
         for name, values in tags.items():
-            if cells.get(name) and values.setdefault(paths[0], cells[name]) != cells[name]:
+            if not (typed := cells.get(name)):
+                continue
+            value = spellings.setdefault((name, key(unicodedata.normalize("NFKC", typed)).rstrip(".")), typed)
+            if values.setdefault(paths[0], value) != value:
                 return refuse(f"An earlier row gives {paths[0]} another {name}. Keep one.", line)
     return tags, unmatched

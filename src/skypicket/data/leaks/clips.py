@@ -31,7 +31,7 @@ def roboflow_source(path: str) -> str | None:
 
 def find_clips(frames: Sequence[Frame], tags: Tags, thumbnails: Thumbnails) -> tuple[dict[int, str], list[Finding]]:
     """Frame → its clip, for the frames that have one."""
-    tagged = next((tags[column] for column in CLIP_TAGS if column in tags), {})
+    tagged = {path: clip for column in reversed(CLIP_TAGS) for path, clip in tags.get(column, {}).items()}
     firsts: dict[str, str] = {}
     clips, given = defaultdict(list), {}
     for index, frame in enumerate(frames):
