@@ -60,7 +60,8 @@ def test_one_object_under_two_classes_is_one_track():
         ([[at(100, kind=BIRD)]] * 60, []),
         ([[at(100, kind=BIRD)], [at(100, kind=BIRD)], [at(100)]] * 20, []),
         ([[at(100, kind=BIRD), at(100, score=0.6)]] * 20, []),
-        ([[at(100, kind=BIRD)]] * 300 + [[at(100)]] * 20, [307]),  # a far bird turns out to be a drone
+        ([[at(100, kind=BIRD)]] * 60 + [[at(100)]] * 20 + [[at(100, kind=BIRD)]] * 20, []),  # a moment's likeness
+        ([[at(100, kind=BIRD, score=0.5)]] * 300 + [[at(100)]] * 60, [334]),  # a far bird turns out to be a drone
         ([[at(100), at(400)]] * 10, [4, 4]),
         ([[at(100)]] * 10 + [[]] * 10 + [[at(100)]] * 10, [4]),
         ([[at(100)]] * 10 + [[]] * 40 + [[at(100)]] * 10, [4, 54]),

@@ -18,6 +18,7 @@ from .tracker import Tracker
 from .zones import in_any
 
 WINDOW_PER_FRAME = 3  # the frames of evidence must fall within this many times as many
+MEMORY_SECONDS = 3.0  # an aircraft looks like a drone for a moment, so its class is judged over at least this long
 UNTUNED: dict[str, Any] = {"frames": 5, "score": 0.0}
 CROP_PER_BOX = 3
 CROP_SIDES = (128, 512)
@@ -34,6 +35,7 @@ class AlertRule:
 
 class Sighting(NamedTuple):
     frame: int
+    seconds: float
     counts: bool  # it was called a drone first of all, outside every zone
     lead: float  # the scores for a drone, less those for anything else
 
@@ -56,7 +58,7 @@ class Watcher:
             self._alerted.remove(doubtful)  # a second alert for one drone is better than none for the next
             self._sightings[doubtful].clear()
         alive = [track.id for track in self.tracker.tracks]
-        self._sightings = {track: self._sightings.get(track) or deque(maxlen=self._window) for track in alive}
+        self._sightings = {track: self._sightings.get(track) or deque() for track in alive}
         self._alerted.intersection_update(alive)
         rows_of: dict[int, list[int]] = defaultdict(list)
         for row, track in enumerate(tracks):
@@ -68,15 +70,21 @@ class Watcher:
             best = rows[0]
             strong = is_drone[best] and detections.scores[best] >= self.rule.score
             counts = strong and not in_any(self.rule.zones, detections.xyxy[best], shot.image.shape[:2])
-            self._sightings[track].append(Sighting(self._frame, counts, leads[rows].sum()))
+            self._remember(track, Sighting(self._frame, shot.seconds or 0, counts, float(leads[rows].sum())))
             if counts and track not in self._alerted and self._convincing(self._sightings[track]):
                 self._alerted.add(track)
                 alerts.append(self._alert(shot, list(detections)[best], track))
         return tracks, alerts
 
+    def _remember(self, track: int, sighting: Sighting) -> None:
+        past = self._sightings[track]
+        past.append(sighting)
+        while past[0].frame <= self._frame - self._window and sighting.seconds - past[0].seconds >= MEMORY_SECONDS:
+            past.popleft()
+
     def _convincing(self, sightings: deque[Sighting]) -> bool:
-        recent = [sighting for sighting in sightings if sighting.frame > self._frame - self._window]
-        return sum(each.counts for each in recent) >= self.rule.frames and sum(each.lead for each in recent) > 0
+        evidence = sum(each.counts for each in sightings if each.frame > self._frame - self._window)
+        return evidence >= self.rule.frames and sum(each.lead for each in sightings) > 0
 
     def _alert(self, shot: Shot, found: dict[str, Any], track: int) -> dict[str, Any]:
         return {
