@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from support import REPOSITORY, call, fixed_bundle
 
 from skypicket import Detector
+from skypicket.runtime import boxes
 from skypicket.runtime.bundle import MANIFEST, ONNX, Bundle
 from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.runtime.host import memory_limit, usable_cores
@@ -127,3 +128,13 @@ def test_the_runtime_is_python_3_10_and_imports_itself_relatively():
     for file in (REPOSITORY / "src/skypicket/runtime").rglob("*.py"):
         tree = ast.parse(file.read_text(), feature_version=(3, 10))
         assert not [node for node in ast.walk(tree) if "skypicket" in (getattr(node, "module", None) or "")]
+
+
+def test_suppression_of_a_crowd_equals_suppression_of_all_its_rows_at_once():
+    rng = np.random.default_rng(0)
+    corners = rng.random((2000, 2), np.float32) * 100
+    xyxy, scores, class_ids = np.hstack([corners, corners + 30]), np.linspace(1, 0.01, 2000), rng.integers(0, 2, 2000)
+    everything = boxes.suppress(xyxy, scores, class_ids, 0.5, 2000)
+    assert 60 < len(everything) < 300
+    for most in (5, 60, 300):
+        assert boxes.suppress(xyxy, scores, class_ids, 0.5, most).tolist() == everything[:most].tolist()

@@ -32,10 +32,16 @@ def _areas(first: Floats, second: Floats) -> tuple[NDArray[np.float64], ...]:
     return overlap, (a_right - a_left) * (a_bottom - a_top), (right - left) * (bottom - top)
 
 
-def suppress(xyxy: Floats, scores: Floats, class_ids: Ints, iou: float) -> Ints:
-    """The rows that non-maximum suppression keeps within each class, best first."""
-    xywh = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]])
-    return np.asarray(cv2.dnn.NMSBoxesBatched(xywh.tolist(), scores.tolist(), class_ids.tolist(), 0.0, iou), np.int64)
+def suppress(xyxy: Floats, scores: Floats, class_ids: Ints, iou: float, most: int) -> Ints:
+    """The first `most` rows that non-maximum suppression keeps within each class. Rows must come best first."""
+    xywh, count = np.hstack([xyxy[:, :2], xyxy[:, 2:] - xyxy[:, :2]]), 2 * most
+    while True:  # its time is quadratic, and weaker rows never change what is kept of the stronger
+        kept = cv2.dnn.NMSBoxesBatched(
+            xywh[:count].tolist(), scores[:count].tolist(), class_ids[:count].tolist(), 0, iou
+        )
+        if len(kept) >= most or count >= len(scores):
+            return np.asarray(kept, np.int64)[:most]
+        count *= 2
 
 
 def vote(kept: Ints, xyxy: Floats, scores: Floats, class_ids: Ints, nms_iou: float) -> Floats:

@@ -94,7 +94,7 @@ class Detector:
         inside = (xyxy[:, 2:] > xyxy[:, :2]).all(axis=1)  # drops boxes that lie wholly in the padding
         xyxy, scores, class_ids = xyxy[inside], scores[best][inside], class_ids[best][inside]
         strong = int((scores >= self.threshold).sum())
-        kept = suppress(xyxy[:strong], scores[:strong], class_ids[:strong], self.nms_iou)[:MAX_DETECTIONS]
+        kept = suppress(xyxy[:strong], scores[:strong], class_ids[:strong], self.nms_iou, MAX_DETECTIONS)
         return Detections(
             vote(kept, xyxy, scores, class_ids, self.nms_iou), scores[kept], class_ids[kept], self.classes
         )
