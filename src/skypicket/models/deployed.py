@@ -1,5 +1,6 @@
 """A network in the form that ships."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
 
@@ -25,24 +26,27 @@ class Deployed(nn.Module):
         self.eval()
 
     def forward(self, frames: Tensor) -> Tensor:
-        head, x = self.network.head, as_input(frames)
-        if self.network.multiscale:
-            return torch.cat([head.decode(self._raw(shrunk), *look) for shrunk, *look in pyramid(x)], dim=2)
-        raw = self._raw(x)
-        levels = [cell_centres(features).T for features in raw["feats"]]
-        strides = torch.cat(
-            [torch.full_like(each[0], float(step)) for each, step in zip(levels, head.stride, strict=True)]
-        )
-        xyxy = dist2bbox(head.dfl(raw["boxes"]), torch.cat(levels, dim=1)[None], xywh=False, dim=1) * strides
-        return torch.cat([xyxy, raw["scores"].sigmoid()], dim=1)
-
-    def _raw(self, x: Tensor) -> dict[str, Any]:
-        self.network.head.training = True  # raw outputs, so that boxes are decoded in float32 whatever ran before
-        with torch.autocast(x.device.type, self.half_type, enabled=self.half_type is not None):
-            return in_float32(self.network(x))
+        return torch.cat([found for _, found in looks(self.network, as_input(frames), self.half_type)], dim=2)
 
     @torch.inference_mode()
     def infer(self, frame: Image) -> Floats:
         """The runtime's back-end interface."""
         output: Floats = self(torch.from_numpy(frame)[None].to(self.network.head.stride.device))[0].cpu().numpy()
         return output
+
+
+def looks(network: Network, x: Tensor, half: torch.dtype | None = None) -> Iterator[tuple[dict[str, Any], Tensor]]:
+    """The head's raw outputs, and the boxes and scores that they mean, at each scale that the network looks at."""
+    head = network.head
+    head.training = True  # raw outputs, so that boxes are decoded in float32 whatever ran before
+    for shrunk, *look in pyramid(x) if network.multiscale else [(x,)]:
+        with torch.autocast(x.device.type, half, enabled=half is not None):
+            raw = network(shrunk)
+        yield raw, head.decode(in_float32(raw), *look) if network.multiscale else _decode_yolo(head, in_float32(raw))
+
+
+def _decode_yolo(head: Any, raw: dict[str, Any]) -> Tensor:
+    levels = [cell_centres(features).T for features in raw["feats"]]
+    strides = torch.cat([torch.full_like(each[0], float(step)) for each, step in zip(levels, head.stride, strict=True)])
+    xyxy = dist2bbox(head.dfl(raw["boxes"]), torch.cat(levels, dim=1)[None], xywh=False, dim=1) * strides
+    return torch.cat([xyxy, raw["scores"].sigmoid()], dim=1)

@@ -3,8 +3,8 @@
 import torch
 from torch.nn import functional as F
 
+from skypicket.models.deployed import looks
 from skypicket.models.network import Network, as_input
-from skypicket.models.picket import pyramid
 from skypicket.runtime.images import Floats, Image
 
 
@@ -14,14 +14,11 @@ def grad_cam(network: Network, frame: Image, threshold: float, class_id: int | N
     It explains the scores that reach `threshold`, or the best one if none does. Gradients are not averaged over the
     map as they are for a classifier, since that lights up everything that resembles the object.
     """
-    x, looks = as_input(torch.from_numpy(frame)[None].flip(3)).requires_grad_(), []
-    for shrunk, *look in pyramid(x) if network.multiscale else [(x, 1, True)]:
-        found, raw = network.eval()(shrunk)
-        found = network.head.decode(raw, *look) if network.multiscale else found
-        looks.append((raw["scores"][0], found[0, 4:], raw["feats"]))
+    x = as_input(torch.from_numpy(frame)[None].flip(3)).requires_grad_()
+    raws, found = zip(*looks(network.eval(), x), strict=True)
     classes = slice(None) if class_id is None else slice(class_id, class_id + 1)
-    logits, scores = (torch.cat([look[part][classes] for look in looks], dim=1) for part in (0, 1))
-    levels = [features for look in looks for features in look[2]]
+    logits, scores = torch.cat([raw["scores"] for raw in raws], dim=2)[0, classes], torch.cat(found, 2)[0, 4:][classes]
+    levels = [features for raw in raws for features in raw["feats"]]
     gradients = torch.autograd.grad(logits[scores >= scores.max().clamp(max=threshold)].sum(), levels)
     maps = [
         (gradient * features.detach()).sum(1, keepdim=True).relu()

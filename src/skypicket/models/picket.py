@@ -113,6 +113,6 @@ def _layers(widths: Sequence[int], depth: int, classes: int) -> nn.Sequential:
 
 PARTS: tuple[Part, ...] = ()
 VARIANTS = (
-    Variant("picket", "Our own detector", base="picket", layers=partial(_layers, (32, 48, 80, 96, 64), 1)),
+    Variant("picket", "Our own detector", base="picket", layers=partial(_layers, (32, 32, 64, 96, 48), 1)),
     Variant("picket-m", "The same, larger", base="picket", layers=partial(_layers, (48, 80, 128, 160, 96), 2)),
 )

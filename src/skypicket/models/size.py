@@ -12,15 +12,18 @@ PAPERS_INPUT_HW = (640, 640)
 
 def measure_size(network: Network, input_hw: tuple[int, int] = PAPERS_INPUT_HW) -> Record:
     """Of the fused network: parameters, their megabytes in FP16, and GFLOPs."""
-    parameters = sum(parameter.numel() for parameter in Deployed(network).parameters())
-    gflops = round(count_gflops(network, input_hw), 2)
+    deployed = Deployed(network)
+    parameters, gflops = sum(each.numel() for each in deployed.parameters()), round(_gflops(deployed, input_hw), 2)
     return {"parameters": parameters, "gflops": gflops, "size_mb": round(parameters * 2 / 1e6, 2)}
 
 
-@torch.inference_mode()
 def count_gflops(network: Network, input_hw: tuple[int, int]) -> float:
     """Twice the multiply-adds of the fused network's weighted layers."""
-    deployed = Deployed(network)
+    return _gflops(Deployed(network), input_hw)
+
+
+@torch.inference_mode()
+def _gflops(deployed: Deployed, input_hw: tuple[int, int]) -> float:
     multiply_adds = 0
 
     def count(layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> None:
