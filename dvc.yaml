@@ -55,6 +55,8 @@ stages:
       - prune
       - target
       - export.precisions
+      - export.windows
+      - export.nms_iou
     outs:
       - out/prune
   distill:

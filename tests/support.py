@@ -15,8 +15,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from skypicket.config.settings import DataSettings
+from skypicket.data.archives import temporary_media
 from skypicket.data.dataset import Frame
-from skypicket.data.report import temporary_media
 from skypicket.data.validation import Purpose, validate_dataset
 from skypicket.devices.archive import write_runtime
 from skypicket.models.trained import write_seen_images

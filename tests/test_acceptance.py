@@ -18,7 +18,7 @@ from skypicket.acceptance.gates import judge
 from skypicket.acceptance.trial import try_bundle
 from skypicket.config.policy import read_policy
 from skypicket.config.settings import AcceptanceSettings, DataSettings, FieldSettings, TargetSettings
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.devices import agent, connection
 from skypicket.runtime import backends
 from skypicket.runtime.bundle import ONNX, RUNTIME

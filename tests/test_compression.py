@@ -153,7 +153,7 @@ def candidates(**figures):
 @pytest.mark.parametrize(
     ("others", "budget", "chosen", "words"),
     [
-        ({"distilled_fp16": (6, 0.695), "distilled_int8": (4, 0.68)}, None, "distilled_fp16", "against 10.0 ms"),
+        ({"distilled_fp16": (6, 0.695), "distilled_int8": (4, 0.68)}, None, "distilled_fp16", "1.7 times as fast"),
         ({"distilled_fp16": (6, 0.68), "baseline_int8": (8, 0.7)}, None, "baseline_int8", "against"),
         ({"distilled_fp16": (6, 0.68)}, None, "baseline_fp32", "did not pay"),
         ({"distilled_fp16": (9.8, 0.72)}, None, "baseline_fp32", "did not pay"),

@@ -7,10 +7,11 @@ from support import call, fixed_bundle, found, validate, write_video
 from skypicket.acceptance.field_trial import try_in_field
 from skypicket.config.settings import FieldSettings
 from skypicket.data.footage import labelled_clips, mined_videos
-from skypicket.data.pictures import frame_digest, video_digest
+from skypicket.data.pictures import frame_digest
 from skypicket.evaluation.field import ClipOutcome, summarise
 from skypicket.export.alert_tuning import tune_alerts
 from skypicket.models.trained import write_seen_images
+from skypicket.runtime.bundle import file_digest
 
 BOX, ELSEWHERE = (24, 16, 40, 28), (70, 40, 80, 50)
 
@@ -58,9 +59,14 @@ def test_false_alerts_become_backgrounds_and_their_video_then_stops_counting(bun
     dataset = validate(own_data).dataset
     [background] = [frame for frame in dataset.frames if frame.path.startswith("backgrounds/")]
     assert (background.split, len(background.xyxy)) == ("train", 0)
-    write_seen_images(bundle.folder, [frame_digest(video_digest(tmp_path / "clips/test/bird.mp4"), 7)])
+    write_seen_images(bundle.folder, [frame_digest(file_digest(tmp_path / "clips/test/bird.mp4"), 7)])
     retrained = bundle.resealed(lineage={"mined_videos": mined_videos(dataset)})
     assert try_in_field(retrained, settings, tmp_path / "out")["clips"] == 2
+
+
+def test_drone_free_video_that_was_trained_on_as_labelled_video_does_not_count(bundle, settings, tmp_path):
+    write_seen_images(bundle.folder, [frame_digest(file_digest(tmp_path / "quiet/night.mp4"), 80)])
+    assert try_in_field(bundle.resealed(), settings, tmp_path / "out")["clips"] == 3
 
 
 def test_tuning_finds_the_rule_that_parts_drones_from_birds(tmp_path):

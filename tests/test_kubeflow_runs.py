@@ -207,6 +207,9 @@ def test_the_exit_task_names_what_the_first_tasks_could_not_read(repository, ser
     repository.run("dvc", "add", "data")
     repository.run("git", "-c", "user.name=Test", "-c", "user.email=test@localhost", "commit", "-am", "Not pushed")
     assert "dvc push" in error_of(Parameters(repository.url, "unread", tracking_uri=server))
+    assert "data.dvc" in error_of(
+        Parameters(repository.url, "unread", settings="accept.policy=data.dvc", tracking_uri=server)
+    )
     assert "mian" in error_of(Parameters(repository.url, "unread", data_rev="mian", tracking_uri=server))
     repository.run("dvc", "push")
     assert Source.resolve(repository.url, "main").hash_of("data/images") == images

@@ -17,8 +17,8 @@ from support import codes, contents, real_data, validate, write_video
 
 from skypicket.config.settings import DataSettings
 from skypicket.data import pictures
+from skypicket.data.archives import temporary_media
 from skypicket.data.files import walk
-from skypicket.data.report import temporary_media
 from skypicket.data.tree import Tree
 from skypicket.data.validation import validate_dataset
 from skypicket.runtime.images import write_image

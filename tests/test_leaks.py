@@ -63,6 +63,12 @@ def test_roboflow_siblings_and_tagged_clips_leak_whatever_they_show(own_data):
     assert codes(validate(own_data)) == ["leaked-copy", "leaked-frame"]
 
 
+def test_clips_are_known_by_either_column(own_data):
+    rows = ["val/synthetic_0003.jpg,,dusk", "test/synthetic_0004.jpg,,dusk", "train/synthetic_0001.jpg,mast,"]
+    put(own_data / "tags.csv", "\n".join(["image,group,clip", *rows]))
+    assert codes(validate(own_data)) == ["leaked-frame"]
+
+
 def test_frames_of_one_video_leak_and_another_video_of_that_sky_does_not(own_data):
     film(own_data, "cam1_", 0, range(6), "train")
     film(own_data, "cam1_", 0, [7], "test")
@@ -119,9 +125,11 @@ def test_a_group_never_leaves_test_as_data_grows(classes, salt):
 
 def test_the_command_remembers_what_it_held_out(tmp_path):
     def test_images():
-        run_json("validate", tmp_path / "data", "--out", tmp_path / "out")
-        frames = json.loads((tmp_path / "out/dataset.json").read_text())["frames"]
-        return {frame["digest"] for frame in frames if frame["split"] == "test"}
+        record = run_json("validate", tmp_path / "data", "--out", tmp_path / "out")
+        held_out = json.loads((tmp_path / "out/held_out.json").read_text())
+        tested = {digest for digest, split in held_out.items() if split == "test"}
+        assert len(tested) == record["splits"]["test"]
+        return tested
 
     layouts.yolo(tmp_path / "data", [SCENE] * 3, "images", "labels")
     first = test_images()

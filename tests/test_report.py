@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import call, fixed_bundle, run_json, sets
+from support import call, fixed_bundle, run_json, sets, validate
 
 AWKWARD = "<b>$\\x$ & 鳥"
 
@@ -70,3 +70,20 @@ def test_images_that_the_model_learned_from_are_not_scored(dataset, tmp_path):
     seen = [frame.digest for frame in dataset.split("test")[:4]]
     bundle = fixed_bundle(tmp_path / "bundle", [[0, 0, 9, 9, 0.9, 0]], seen=seen).folder
     assert run_json("evaluate", bundle, dataset.root, "--out", tmp_path / "out")["images"] == 6
+
+
+def test_nor_are_other_frames_of_their_clips(own_data, tmp_path):
+    (own_data / "tags.csv").write_text("image,clip\n" + "".join(f"test/synthetic_000{n}.jpg,dusk\n" for n in (1, 2, 3)))
+    seen = [frame.digest for frame in validate(own_data).dataset.split("test") if frame.path.endswith("0002.jpg")]
+    bundle = fixed_bundle(tmp_path / "bundle", [[0, 0, 9, 9, 0.9, 0]], seen=seen).folder
+    assert run_json("evaluate", bundle, own_data, "--out", tmp_path / "out")["images"] == 7
+
+
+def test_val_images_that_it_was_tuned_on_are_scored_only_when_val_is_asked_for(dataset, own_data, tmp_path):
+    for kind in ("images", "labels"):
+        shutil.rmtree(own_data / kind / "test")
+    val = dataset.split("val")
+    bundle = fixed_bundle(tmp_path / "bundle", [[0, 0, 9, 9, 0.9, 0]], seen=[frame.digest for frame in val[:2]]).folder
+    arguments = ("evaluate", bundle, own_data, "--out", tmp_path / "out")
+    assert run_json(*arguments)["images"] == len(val) - 2
+    assert run_json(*arguments, "--split", "valid")["images"] == len(val)

@@ -69,7 +69,7 @@ def test_a_bad_int8_calibration_is_refused(outcome, sample, tmp_path, monkeypatc
     bundle = Bundle.open(Path(outcome["bundle"]))
     builder = BundleBuilder(sample, bundle.input_hw, bundle.nms_iou)
     stage = Stage("baseline", load_network(bundle.folder, unpruned=True), builder, None)
-    monkeypatch.setattr(builder, "calibration_frames", list)
+    monkeypatch.setattr(builder, "calibration_frames", lambda: [np.full_like(builder.probe_frame, 114)])
     [bad] = stage.candidates(["int8"], tmp_path / "probed")
     assert "differs from PyTorch" in bad["fault"]
     # The labelled frames refuse it too, without the help of the probe.

@@ -109,6 +109,13 @@ def test_drift_from_the_champions_data_is_reported(own_data, dataset, tmp_path):
     assert record["drift"][2]["distance"] == pytest.approx(40 / 60, abs=0.02)
 
 
+def test_the_command_leaves_other_files_in_its_folder_alone(small_data, tmp_path):
+    for name in ("dataset.json", "tags.json"):
+        (tmp_path / name).write_text("mine")
+    run_json("validate", small_data, "--out", tmp_path)
+    assert [(tmp_path / name).read_text() for name in ("dataset.json", "tags.json")] == ["mine"] * 2
+
+
 def test_objects_too_small_for_the_input_get_a_size_that_suits_them(small_data):
     [finding] = validate(small_data, Purpose(image_size=64)).findings
     better = int(finding.message.rpartition("=")[2].rstrip("."))

@@ -186,6 +186,18 @@ def test_data_that_a_run_would_replace_is_refused(own_data, small_data, tmp_path
     assert (own_data / "only-here.txt").exists()
 
 
+def test_another_folder_of_the_same_name_does_not_take_over_a_workspace(small_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = (shutil.copytree(small_data, tmp_path / site / "drones") for site in ("north", "south"))
+    (root := choose_folder(first, None, None)).mkdir(parents=True)
+    prepare(root, first, from_profile("default"))
+    assert choose_folder(first, None, None) == choose_folder(second, root, None) == root
+    with pytest.raises(UsageError, match=r"was trained on .*north"):
+        choose_folder(second, None, None)
+    shutil.rmtree(first)  # it has only moved
+    assert choose_folder(second, None, None) == root
+
+
 def test_different_datasets_get_different_names():
     folders = ["/site A/data", "/site B/data", "/x/北", "/x/南", "/x/北 2", "/x/南 2", "/x/sample"]
     assert len({default_name(Path(folder), None) for folder in folders} - {"sample"}) == len(folders)

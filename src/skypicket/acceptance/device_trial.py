@@ -57,4 +57,4 @@ def try_on_device(
     there, here = (score(each, bundle.threshold) for each in (match(frames, found, dataset.classes), reference))
     accuracy = {measure: there[measure] for measure in ("map50", "recall")}
     lost = {f"{measure}_lost": here[measure] - value for measure, value in accuracy.items()}
-    return figures | accuracy | lost | {"images": len(frames), "files": sorted(file.name for file in out.iterdir())}
+    return figures | accuracy | lost | {"images": len(frames)}

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from skypicket.config.settings import FieldSettings
 from skypicket.data.footage import HASH_LENGTH, Clip, drone_free_clips, labelled_clips, mined_name
-from skypicket.data.pictures import frame_digest, video_digest
+from skypicket.data.pictures import frame_count, frame_digest
 from skypicket.evaluation.field import ClipOutcome, detect_through, summarise, watch
 from skypicket.models.trained import read_seen_images
 from skypicket.progress import say, track
 from skypicket.records import Record
-from skypicket.runtime.bundle import Bundle
+from skypicket.runtime.bundle import Bundle, file_digest
 from skypicket.runtime.detections import drone_classes
 from skypicket.runtime.detector import Detector
 from skypicket.runtime.images import write_image
@@ -34,8 +34,8 @@ def try_in_field(bundle: Bundle, settings: FieldSettings, out: Path) -> Record |
     seen, outcomes = read_seen_images(bundle.folder), []
     met = {*bundle.lineage.get("mined_videos", ()), *bundle.lineage.get("alert_tuning", {}).get("videos", ())}
     for clip in track(clips, "Watching the field video", len(clips)):
-        digest = video_digest(clip.path)
-        if met & {digest, digest[:HASH_LENGTH]} or any(frame_digest(digest, n) in seen for n in clip.drones or ()):
+        digest, numbers = file_digest(clip.path), clip.drones or range(frame_count(clip.path))
+        if met & {digest, digest[:HASH_LENGTH]} or any(frame_digest(digest, n) in seen for n in numbers):
             say(f"{clip.name} is not counted: the model learned from it, or it repeats another.", "yellow")
             continue
         met.add(digest)

@@ -12,7 +12,7 @@ from skypicket.config.settings import AcceptanceSettings
 from skypicket.data.dataset import Dataset
 from skypicket.devices.target import Target
 from skypicket.evaluation.evaluate import scorable
-from skypicket.evaluation.predict import SCORING_THRESHOLD, predict_and_match, spread
+from skypicket.evaluation.predict import SCORING_THRESHOLD, fair_sample, predict_and_match
 from skypicket.models.trained import read_seen_images
 from skypicket.progress import say
 from skypicket.records import Record
@@ -29,7 +29,7 @@ def try_bundle(
 ) -> Record:
     """`scores` are the bundle's evaluation. Each target's engine and build log go into a folder of `out`."""
     shared, frames = scorable(dataset, scores["split"], bundle.classes, read_seen_images(bundle.folder))
-    frames = spread(sorted(frames, key=lambda frame: not len(frame.xyxy)), MOST_DEVICE_IMAGES)
+    frames = fair_sample(frames, MOST_DEVICE_IMAGES)
     reference = predict_and_match(
         Detector.from_bundle(bundle, SCORING_THRESHOLD), shared, frames, "Scoring the reference"
     )
@@ -45,7 +45,7 @@ def try_bundle(
             figures = try_on_device(target, bundle, policy, shared, frames, reference, folder)
         except SkypicketError as error:
             figures = {"fault": str(error)}
-        targets.append({"address": each.device, "folder": folder.relative_to(out).as_posix(), **figures})
+        targets.append({"address": each.device, **figures})
     evidence = {"test": scores, "targets": targets, "field": try_in_field(bundle, settings.field, out)}
     gates = judge(bundle.digest, evidence, policy)
     return {

@@ -43,7 +43,7 @@ def accept(
     from skypicket.acceptance.trial import stop_unless_passed, try_bundle
     from skypicket.api import open_model
     from skypicket.cli import summary
-    from skypicket.data.report import read_for_scoring
+    from skypicket.data.for_scoring import read_for_scoring
     from skypicket.reports.acceptance_report import write_acceptance
     from skypicket.reports.bundle_report import report_on_bundle
     from skypicket.reports.files import ACCEPTANCE, JUNIT, REPORT

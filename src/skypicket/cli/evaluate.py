@@ -14,7 +14,7 @@ def evaluate(
     data: Annotated[Path, typer.Argument(help="A labelled dataset.", exists=True)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the scores and the report are written.")],
     split: Annotated[
-        Literal["train", "val", "test"] | None, typer.Option(help="Default: test, else val, else train.")
+        Literal["train", "val", "valid", "test"] | None, typer.Option(help="Default: test, else val, else train.")
     ] = None,
     overrides: Overrides = None,
     workspace: RegistryWorkspace = None,
@@ -25,15 +25,18 @@ def evaluate(
     from skypicket.cli import summary
     from skypicket.config.parsing import with_overrides
     from skypicket.config.settings import Settings
-    from skypicket.data.report import read_for_scoring
+    from skypicket.data.for_scoring import read_for_scoring
     from skypicket.reports.bundle_report import report_on_bundle
     from skypicket.reports.files import REPORT
 
     refuse_output_inside(data, out)
     settings = with_overrides(Settings(), overrides or [], ("evaluate", "data"))
     bundle = open_model(model, workspace)
+    split = "val" if split == "valid" else split  # Roboflow's name
     dataset, scored_split = read_for_scoring(data, settings.data, split)
-    scores = report_on_bundle(bundle, dataset, scored_split, settings.evaluate, out)
+    scores = report_on_bundle(
+        bundle, dataset, scored_split, settings.evaluate, out, with_seen=split in ("train", "val")
+    )
     if as_json:
         print(json.dumps(scores | {"report": str(out.resolve() / REPORT)}))
     else:

@@ -214,13 +214,10 @@ def _parameters(
 
 
 def _for_cluster(parameters: "Parameters") -> "Parameters":
-    from skypicket.kubeflow.parameters import check_models
-
     if ":" not in parameters.data_repo:
         raise UsageError(
             f"A pod cannot read {parameters.data_repo} on this machine. Give the repository's git address."
         )
     if not parameters.tracking_uri.startswith(("http://", "https://")):
         raise UsageError("--tracking-uri must be an MLflow server, as a pod's own files do not last.")
-    check_models(parameters.checked(), parameters.study)
     return parameters

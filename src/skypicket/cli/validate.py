@@ -21,7 +21,8 @@ def validate(
     from skypicket.api import open_model
     from skypicket.config.parsing import with_overrides
     from skypicket.config.settings import Settings
-    from skypicket.data.report import stop_if_refused, temporary_media
+    from skypicket.data.archives import temporary_media
+    from skypicket.data.report import stop_if_refused
     from skypicket.progress import say
     from skypicket.reports.data_report import report_on_data
     from skypicket.reports.files import REPORT

@@ -1,7 +1,9 @@
 """Unpacking zips, within limits and never outside their folder."""
 
+import atexit
 import posixpath
 import shutil
+import tempfile
 import zipfile
 import zlib
 from collections import defaultdict
@@ -15,6 +17,13 @@ from skypicket.progress import track
 MOST_EXPANSION = 100
 ALWAYS_ALLOWED_BYTES = 64 * 2**20
 MOST_MEMBERS = 2_000_000
+
+
+def temporary_media() -> Path:
+    """A folder that lasts as long as this process."""
+    folder = tempfile.mkdtemp(prefix="skypicket-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def list_with_archives(data: Path, media: Path) -> tuple[dict[str, Path], list[Finding]]:

@@ -60,7 +60,7 @@ def check_contract(
 
 
 def _tables(dataset: Dataset, usable: int, unusable: int) -> dict[str, pd.DataFrame]:
-    frames, trained = dataset.frames, {int(each) for frame in dataset.split("train") for each in frame.class_ids}
+    frames, trained = dataset.frames, dataset.classes_in("train")
     columns = ("split", "width", "height", "group", "brightness")
     images = pd.DataFrame({column: [getattr(frame, column) for frame in frames] for column in columns})
     images["path"] = [frame.path.encode(errors="replace").decode() for frame in frames]  # pandas holds only UTF-8
@@ -95,7 +95,7 @@ def _readable(found: int, unusable: int, settings: DataSettings) -> list[expect.
 
 
 def _trainable(dataset: Dataset) -> Iterator[expect.Expectation]:
-    trained = {int(each) for frame in dataset.split("train") for each in frame.class_ids}
+    trained = dataset.classes_in("train")
     untrained = sorted({dataset.classes[each] for frame in dataset.frames for each in {*frame.class_ids} - trained})
     cure = f"{untrained} have boxes in val or test but none in train. Add training images, or set data.drop."
     yield expect.ExpectColumnSumToBeBetween(column="untrained_boxes", max_value=0, meta={"cure": cure})

@@ -1,6 +1,6 @@
 """The images and boxes that validation kept. Later steps read this, never the user's label files."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from skypicket.records import Record, digest_of, read_json, write_json
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import refuse_newer_format
 from skypicket.runtime.images import Floats, Image, Ints, read_image
 
 FORMAT_VERSION = 1
@@ -55,6 +55,14 @@ class Dataset:
     def split(self, name: str) -> list[Frame]:
         return [frame for frame in self.frames if frame.split == name]
 
+    def classes_in(self, split: str) -> set[int]:
+        return {int(each) for frame in self.split(split) for each in frame.class_ids}
+
+    def unseen(self, split: str, seen: Set[str]) -> list[Frame]:
+        """`seen` holds the hashes of images that a model learned from. Another frame of their clips is no fairer."""
+        spoilt = {frame.group or frame.digest for frame in self.frames if frame.digest in seen}
+        return [frame for frame in self.split(split) if (frame.group or frame.digest) not in spoilt]
+
     def image(self, frame: Frame) -> Image:
         return read_image(self.file(frame.path))
 
@@ -84,8 +92,7 @@ class Dataset:
     @classmethod
     def load(cls, folder: Path, root: Path) -> "Dataset":
         record = read_json(folder / DATASET_FILE)
-        if record["format_version"] > FORMAT_VERSION:
-            raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
+        refuse_newer_format(record["format_version"], FORMAT_VERSION, folder)
         frames = [Frame.from_record(frame) for frame in record["frames"]]
         tags = read_json(folder / TAGS_FILE)
         return cls(root, tuple(record["classes"]), frames, record["synthetic"], tags, folder / MEDIA)

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from skypicket.config.settings import DataSettings
-from skypicket.data.archives import list_with_archives
+from skypicket.data.archives import list_with_archives, temporary_media
 from skypicket.data.dataset import Dataset
 from skypicket.data.files import dataset_root
 from skypicket.data.formats.survey import Survey
 from skypicket.data.inventory import take_inventory
-from skypicket.data.report import temporary_media
 from skypicket.data.tree import Tree
 from skypicket.progress import say
 from skypicket.runtime.detections import drone_classes

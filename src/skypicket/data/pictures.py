@@ -14,6 +14,7 @@ from PIL import ExifTags
 
 from skypicket.data.findings import RefusalError
 from skypicket.data.tree import suffix
+from skypicket.runtime.bundle import file_digest
 from skypicket.runtime.errors import SkypicketError
 from skypicket.runtime.images import Image, decode_image
 from skypicket.runtime.watch.shot import Shot
@@ -59,14 +60,13 @@ def open_video(path: Path, name: str) -> Iterator[tuple[Shot, str]]:
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
     if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
         raise _too_large(name)
-    digest = video_digest(path)
+    digest = file_digest(path)
     for shot in read_video(path):
         yield shot, frame_digest(digest, shot.number)
 
 
-def video_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def frame_count(video: Path) -> int:
+    return int(cv2.VideoCapture(str(video.absolute()), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT))
 
 
 def frame_digest(video: str, frame: int) -> str:

@@ -1,15 +1,11 @@
 """Telling the user what validation found."""
 
-import atexit
-import shutil
-import tempfile
 from pathlib import Path
 
-from skypicket.config.settings import DataSettings
-from skypicket.data.dataset import DATASET_FILE, HELD_OUT, Dataset
+from skypicket.data.dataset import HELD_OUT
 from skypicket.data.findings import Finding
 from skypicket.data.leaks.arrangement import HeldOut
-from skypicket.data.validation import Validation, validate_dataset
+from skypicket.data.validation import Validation
 from skypicket.progress import say
 from skypicket.records import Record, read_json, write_csv, write_json
 from skypicket.runtime.errors import SkypicketError
@@ -23,14 +19,12 @@ def write_validation(validation: Validation, out: Path) -> Record:
     record = validation.record()
     write_json(out / VALIDATION, record)
     write_csv(out / FINDINGS, [each | {"images": "\n".join(each["images"])} for each in record["findings"]])
-    (out / DATASET_FILE).unlink(missing_ok=True)
     if validation.ok:
-        validation.dataset.save(out)
         write_json(out / HELD_OUT, validation.held_out, compact=True)
         splits = ", ".join(f"{count} {split}" for split, count in record["splits"].items())
         classes = ", ".join(f"{count} {name}" for name, count in record["classes"].items())
         say(f"Validated {record['images']} images ({splits}) with {record['boxes']} boxes ({classes}).")
-    _say_warnings(validation)
+    say_warnings(validation)
     return record
 
 
@@ -49,22 +43,7 @@ def stop_if_refused(validation: Validation, report: Path | None) -> None:
         raise SkypicketError("\n".join([opening, *errors, *([f"The report: {report.resolve()}"] if report else [])]))
 
 
-def temporary_media() -> Path:
-    """A folder that lasts as long as this process."""
-    folder = tempfile.mkdtemp(prefix="skypicket-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
-def read_for_scoring(data: Path, settings: DataSettings, split: str | None = None) -> tuple[Dataset, str]:
-    """A dataset that need not be fit for training, and the split to score: by default the last that it has."""
-    validation = validate_dataset(data, settings, temporary_media(), None)
-    _say_warnings(validation)
-    stop_if_refused(validation, None)
-    return validation.dataset, split or validation.dataset.frames[-1].split
-
-
-def _say_warnings(validation: Validation) -> None:
+def say_warnings(validation: Validation) -> None:
     for line in _digest([finding for finding in validation.findings if finding.severity != "error"]):
         say(line, "yellow")
 

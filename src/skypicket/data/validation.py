@@ -141,7 +141,7 @@ def _without_false_background(items: list[Item], readings: list[Reading], findin
 
 def _with_advice(validation: Validation, purpose: Purpose) -> Validation:
     dataset, advice = validation.dataset, []
-    present = {split: {int(each) for frame in dataset.split(split) for each in frame.class_ids} for split in SPLITS}
+    present = {split: dataset.classes_in(split) for split in SPLITS}
     for class_id in sorted(present["train"]):
         if lacking := [split for split in SPLITS if class_id not in present[split]]:
             message = f"{dataset.classes[class_id]} has no boxes in {' or '.join(lacking)}, and is not scored there."

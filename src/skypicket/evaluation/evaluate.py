@@ -47,9 +47,12 @@ def scorable(dataset: Dataset, split: str, classes: Sequence[str], seen: set[str
             f"The model's classes {list(classes)} and those of {dataset.root}, {list(dataset.classes)}, share no name. "
             "Set data.rename."
         )
-    labelled = [frame for frame in shared.split(split) if len(frame.xyxy)]
-    if not labelled:
+    if not any(len(frame.xyxy) for frame in shared.split(split)):
         raise SkypicketError(f"The {split} split of {dataset.root} has no boxes of {', '.join(shared.classes)}.")
-    if all(frame.digest in seen for frame in labelled):
-        raise SkypicketError(f"The model learned from every labelled {split} image of {dataset.root}. Add new ones.")
-    return shared, [frame for frame in shared.split(split) if frame.digest not in seen]
+    frames = shared.unseen(split, seen)
+    if not any(len(frame.xyxy) for frame in frames):
+        anyway = "" if split == "test" else f" `evaluate --split {split}` scores them anyway."
+        raise SkypicketError(
+            f"The model learned from every labelled {split} image of {dataset.root}, or its clip. Add new ones.{anyway}"
+        )
+    return shared, frames

@@ -23,6 +23,6 @@ def spread(frames: Sequence[Frame], most: int) -> list[Frame]:
     return [frames[index * len(frames) // count] for index in range(count)]
 
 
-def val_sample(dataset: Dataset, most: int) -> list[Frame]:
+def fair_sample(frames: Sequence[Frame], most: int) -> list[Frame]:
     """Labelled and empty frames in their true shares, with a labelled one first."""
-    return spread(sorted(dataset.split("val"), key=lambda frame: not len(frame.xyxy)), most)
+    return spread(sorted(frames, key=lambda frame: not len(frame.xyxy)), most)

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
-from skypicket.data.footage import Clip
+from skypicket.data.footage import Clip, labelled_clips
 from skypicket.evaluation.field import ClipOutcome, detect_through, summarise, watch
-from skypicket.progress import track
+from skypicket.progress import say, track
 from skypicket.records import Record
+from skypicket.runtime.bundle import Bundle, file_digest
 from skypicket.runtime.detections import drone_classes
 from skypicket.runtime.detector import Detector
 from skypicket.runtime.watch.alerts import UNTUNED, AlertRule
@@ -17,6 +19,17 @@ from skypicket.runtime.watch.alerts import UNTUNED, AlertRule
 FRAMES = (UNTUNED["frames"], 3, 8, 12, 18, 24)
 SCORES = (0.4, 0.5, 0.6, 0.7)
 MISSED, LATE, FALSE = 2, 0.5, 1  # the cost of each
+
+
+def with_tuned_alerts(bundle: Bundle, folder: Path) -> Bundle:
+    clips = [clip for clip in labelled_clips(folder) if clip.split == "val"]
+    if not any(len(boxes) for clip in clips for boxes in (clip.drones or {}).values()):
+        say(f"{folder} has no val clip with a drone, so the alerts are not tuned.", "yellow")
+        return bundle
+    alert, figures = tune_alerts(Detector.from_bundle(bundle), clips)
+    say(f"An alert needs {alert['frames']} frames at a score of {max(alert['score'], bundle.threshold):g}.")
+    tuning = {"val": figures, "videos": sorted(file_digest(clip.path) for clip in clips)}
+    return bundle.resealed(alert=alert, lineage=bundle.lineage | {"alert_tuning": tuning})
 
 
 def tune_alerts(detector: Detector, clips: Sequence[Clip]) -> tuple[Record, Record]:

@@ -8,7 +8,7 @@ import numpy as np
 from skypicket.evaluation.matching import Matches
 from skypicket.evaluation.metrics import best_threshold, score
 from skypicket.evaluation.parity import measure_parity, parity_fault
-from skypicket.evaluation.predict import SCORING_THRESHOLD, predict_and_match, val_sample
+from skypicket.evaluation.predict import SCORING_THRESHOLD, fair_sample, predict_and_match
 from skypicket.export.builder import BundleBuilder
 from skypicket.export.onnx_file import PrecisionError
 from skypicket.models.deployed import Deployed
@@ -27,7 +27,7 @@ class Stage:
 
     def __init__(self, name: str, network: Network, builder: BundleBuilder, threshold: float | None) -> None:
         self.name, self.network, self.builder = name, network, builder
-        self.frames = val_sample(builder.dataset, MOST_VAL_FRAMES)
+        self.frames = fair_sample(builder.dataset.split("val"), MOST_VAL_FRAMES)
         infer = Deployed(network).infer
         detector = Detector(
             infer,

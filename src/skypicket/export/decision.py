@@ -30,10 +30,11 @@ def decide(
         raise SkypicketError(_refusal(sound, accurate, baseline_map50, budget_ms))
     fastest = min(each["frame_ms"] for each in affordable)
     chosen = next(each for each in affordable if fastest >= MEASURABLY_FASTER * each["frame_ms"])
-    ships = f"{chosen['name']} ships, at {chosen['frame_ms']:.1f} ms a frame and val mAP50 {chosen['val']['map50']:.3f}"
+    ships = f"{chosen['name']} ships, at val mAP50 {chosen['val']['map50']:.3f}"
     if not _is_plain(chosen):
-        times = [f"{ms:.1f} ms and " for ms in sorted(each["frame_ms"] for each in sound if _is_plain(each))]
-        return chosen, f"{ships}, against {''.join(times[:1])}{baseline_map50:.3f} uncompressed."
+        plain_ms = min((each["frame_ms"] for each in sound if _is_plain(each)), default=None)
+        faster = f", and {plain_ms / chosen['frame_ms']:.1f} times as fast" if plain_ms else ""
+        return chosen, f"{ships} against {baseline_map50:.3f} uncompressed{faster}."
     if all(map(_is_plain, candidates)):
         return chosen, f"{ships}."
     return chosen, f"Compression did not pay: nothing was both faster and within {tolerance:g} of val mAP50. {ships}."

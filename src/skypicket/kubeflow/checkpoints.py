@@ -7,10 +7,10 @@ from pathlib import Path
 
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from skypicket.models.trained import CHECKPOINT
 from skypicket.release.connection import connect, ensure_experiment
 from skypicket.steps.execute import PipelineRun
 
-CHECKPOINT = "checkpoint.safetensors"
 FIRST_LOOK_SECONDS, UPLOAD_SECONDS = 1, 60
 
 

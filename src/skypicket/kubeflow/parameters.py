@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 
 from skypicket.config.parsing import from_profile, with_overrides, with_study, with_values
 from skypicket.config.settings import Settings
+from skypicket.models.names import check_names
 from skypicket.records import digest_of
 from skypicket.runtime.errors import UsageError
 
@@ -45,6 +46,9 @@ class Parameters:
         settings = with_overrides(with_study(settings, self.study) if self.study else settings, words)
         if any(word.startswith("registry.name") for word in words):
             raise UsageError("Give the model's name as model_name, and not among the settings.")
+        if any(not file.is_absolute() for _, file in settings.ablation.prediction_files):
+            raise UsageError("ablation.predictions is not read from data_repo. Give paths that the tasks can open.")
+        check_names(settings.ablation.models if self.study else settings.models)
         return with_values(settings, {"registry.name": self.model_name}, "model_name")
 
     def arguments(self) -> dict[str, str]:
@@ -53,10 +57,3 @@ class Parameters:
     def job_tag(self, job: str) -> str:
         """By this the exit task finds the run's records, as it may not read another task's output."""
         return f"job_{digest_of([job, asdict(self)])[:16]}"
-
-
-def check_models(settings: Settings, study: str) -> None:
-    from skypicket.models.registry import find_variant  # loads torch
-
-    for name in settings.ablation.models if study else settings.models:
-        find_variant(name)

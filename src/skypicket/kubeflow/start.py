@@ -1,18 +1,20 @@
 """A run's first task, which no cache answers for: it fixes the data, the code and the starting weights."""
 
 import json
+import tempfile
+from pathlib import Path
 
 from skypicket.config.parsing import with_values
 from skypicket.config.policy import BUILT_IN, read_policy
 from skypicket.config.settings import Settings
-from skypicket.kubeflow.parameters import UNCHANGED, Parameters, check_models
+from skypicket.kubeflow.parameters import UNCHANGED, Parameters
 from skypicket.kubeflow.source import PLACES, Source, is_plain, places_in_repository
 from skypicket.progress import say
 from skypicket.records import digest_of
 from skypicket.release.connection import connect
 from skypicket.release.location import CHAMPION, is_registered
 from skypicket.release.registry import Registry
-from skypicket.release.starting_weights import registered_weights
+from skypicket.release.starting_weights import pinned_address
 from skypicket.release.tracking import Tracker
 from skypicket.runtime.errors import SkypicketError
 from skypicket.steps.code_version import code_hash
@@ -50,7 +52,9 @@ def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: s
     if pipeline == "retrain" and tracker.last_finished(ATTEMPT_TAG) == attempt:
         say("The data, settings and code are as they were in the last finished run, so there is nothing to do.")
         return UNCHANGED
-    check_models(settings, parameters.study)
+    if policy := places_in_repository(settings, "promote").get("accept.policy"):
+        with tempfile.TemporaryDirectory() as folder:
+            read_policy(str(source.fetch(policy, Path(folder))))  # fails now, not after training
     settings = _with_pinned_weights(settings, Registry(client, settings.registry.name), warm=pipeline == "retrain")
     key = digest_of([pipeline, attempt, settings.train.weights, parameters.study])
     provenance = {"dvc_data_hash": hashes["data"], "commit": source.commit} if source.commit else {}
@@ -65,5 +69,4 @@ def _with_pinned_weights(settings: Settings, registry: Registry, warm: bool) -> 
     weights = settings.train.weights or (CHAMPION if warm and registry.get(CHAMPION) else None)
     if not weights or not is_registered(weights):
         return settings
-    registry, version = registered_weights(weights, registry)
-    return with_values(settings, {"train.weights": f"models:/{registry.name}/{version.number}"}, "the champion")
+    return with_values(settings, {"train.weights": pinned_address(weights, registry)}, "the champion")

@@ -8,7 +8,7 @@ from skypicket.models.network import Network
 from skypicket.models.widths import load_narrower, split_halves
 from skypicket.records import read_json, write_json
 from skypicket.runtime.bundle import WEIGHTS
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import refuse_newer_format
 
 FORMAT_VERSION = 1
 UNPRUNED_WEIGHTS = "unpruned.safetensors"
@@ -28,8 +28,7 @@ def save_network(network: Network, folder: Path, unpruned: Network | None = None
 
 def load_network(folder: Path, *, unpruned: bool = False) -> Network:
     description = read_json(folder / DESCRIPTION)
-    if description["format_version"] > FORMAT_VERSION:
-        raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
+    refuse_newer_format(description["format_version"], FORMAT_VERSION, folder)
     network = Network(description["model"], description["classes"])
     if description["pruned"] and not unpruned:
         split_halves(network)

@@ -6,6 +6,7 @@ from pathlib import Path
 TRAINING_RECORD = "training.json"
 CURVES = "curves.csv"
 DISTILLATION_CURVES = "distillation_curves.csv"
+CHECKPOINT = "checkpoint.safetensors"  # in the scratch folder
 SEEN_IMAGES = "seen_images.txt"
 
 

@@ -31,9 +31,7 @@ def compare(
         return Verdict("loses", f"It lacks the champion's classes {', '.join(lost)}. {cure}")
     shared = dataset.with_classes([name for name in champion.classes if name not in lost])
     seen = read_seen_images(champion.folder) | read_seen_images(challenger.folder)
-    # Another frame of a clip that was learned from is no fairer than that frame.
-    spoilt = {frame.group for frame in dataset.frames if frame.digest in seen}
-    frames = [frame for frame in shared.split("test") if frame.group not in spoilt]
+    frames = shared.unseen("test", seen)
     if not any(len(frame.xyxy) for frame in frames):
         return Verdict("needs approval", "No test image has a class of both models and is new to both. Add some.")
     before, after = (
@@ -42,7 +40,7 @@ def compare(
     )
     if new:  # a class counts as gained only if it is found
         own_classes = dataset.with_classes(new)
-        fresh = [frame for frame in own_classes.split("test") if frame.group not in spoilt]
+        fresh = own_classes.unseen("test", seen)
         found = predict_and_match(
             Detector.from_bundle(challenger, SCORING_THRESHOLD), own_classes, fresh, "Scoring new classes"
         )

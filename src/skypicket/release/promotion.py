@@ -105,7 +105,7 @@ def _judge(
     registry.set_tag(challenger, "verdict", verdict.reason[:2000])
     if verdict.outcome != "wins" and challenger.tags.get(STATUS_TAG) != "retired":
         registry.set_tag(challenger, STATUS_TAG, "not promoted" if verdict.outcome == "loses" else verdict.outcome)
-    registry.set_tag(challenger, CONTEST_TAG, json.dumps(contest | {"against": champion and champion.number}))
+    registry.set_tag(challenger, CONTEST_TAG, json.dumps(contest))
     return verdict
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from skypicket.records import Record, digest_of, read_json, write_json
-from skypicket.release.aliases import STATUS_TAG, changing
+from skypicket.release.aliases import LONGEST_REASON, STATUS_TAG, changing
 from skypicket.release.card import model_card
 from skypicket.release.location import CANDIDATE
 from skypicket.release.registry import Registry, Version
@@ -52,7 +52,9 @@ def note_failure(registry: Registry, bundle: Bundle, verdict: Record) -> None:
     """A version that fails when it is tested again may not be promoted on its older evidence."""
     if not verdict["passed"] and (version := registry.holding(bundle)):
         registry.set_tag(
-            version, FAILED_TAG, next(gate["message"] for gate in verdict["gates"] if not gate["passed"])[:600]
+            version,
+            FAILED_TAG,
+            next(gate["message"] for gate in verdict["gates"] if not gate["passed"])[:LONGEST_REASON],
         )
 
 

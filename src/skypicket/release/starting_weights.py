@@ -12,6 +12,12 @@ def registered_weights(weights: str, own: Registry) -> tuple[Registry, Version]:
     return registry, registry.require(reference)
 
 
+def pinned_address(weights: str, own: Registry) -> str:
+    """By number, so that promoting the result does not make its own training stale."""
+    registry, version = registered_weights(weights, own)
+    return f"models:/{registry.name}/{version.number}"
+
+
 def locate_weights(weights: str, own: Registry) -> Path:
     """A `.pt` file or a bundle folder."""
     if is_registered(weights):

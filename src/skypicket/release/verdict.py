@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from skypicket.config.policy import PromotionRules
-from skypicket.evaluation.bootstrap import Difference
 from skypicket.records import Record
+
+if TYPE_CHECKING:  # it loads SciPy
+    from skypicket.evaluation.bootstrap import Difference
 
 NO_WORSE_RISK = 0.05
 BETTER_RISK = 0.04  # AP is skewed in few groups, so the stated 5% needs a little to spare
@@ -21,8 +23,8 @@ class Verdict:
 
 
 def decide(
-    overall: Difference,
-    slices: Mapping[str, Difference],
+    overall: "Difference",
+    slices: Mapping[str, "Difference"],
     new_classes: Sequence[str],
     time_saved: Callable[[], float],
     rules: PromotionRules,

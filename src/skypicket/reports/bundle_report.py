@@ -4,7 +4,6 @@ from pathlib import Path
 
 from skypicket.config.settings import DataSettings, EvaluateSettings
 from skypicket.data.dataset import Dataset
-from skypicket.data.report import read_for_scoring
 from skypicket.evaluation.evaluate import Evaluation, evaluate, scorable
 from skypicket.evaluation.metrics import MEASURES, RECALL_POINTS, rank
 from skypicket.evaluation.mistakes import confusion, false_alarms, misses
@@ -21,17 +20,19 @@ from skypicket.runtime.bundle import Bundle
 from skypicket.runtime.detector import Detector
 
 
-def report_on_bundle(bundle: Bundle, dataset: Dataset, split: str, settings: EvaluateSettings, out: Path) -> Record:
+def report_on_bundle(
+    bundle: Bundle, dataset: Dataset, split: str, settings: EvaluateSettings, out: Path, *, with_seen: bool = False
+) -> Record:
     """Write the scores, slices, curves and page into `out`. Returns the scores, with the slices under `slices`."""
-    detector = Detector.from_bundle(bundle, SCORING_THRESHOLD)
-    # A test score never counts an image that the model learned from. Val is asked for knowing that it was tuned on.
-    seen = read_seen_images(bundle.folder)
-    shared, frames = scorable(dataset, split, bundle.classes, seen if split == "test" else set())
+    detector, seen = Detector.from_bundle(bundle, SCORING_THRESHOLD), read_seen_images(bundle.folder)
+    shared, frames = scorable(dataset, split, bundle.classes, set() if with_seen else seen)
     if left_out := len(dataset.split(split)) - len(frames):
-        say(f"{left_out} {split} images are not scored, as the model learned from them.", "yellow")
+        say(f"{left_out} {split} images are not scored, as the model learned from them or their clips.", "yellow")
     result = evaluate(detector, bundle.threshold, shared, frames, settings.weather_images)
     scores = {"bundle": bundle.digest, "backend": detector.backend_name, "split": split, **result.scores}
     if settings.second_dataset:
+        from skypicket.data.for_scoring import read_for_scoring  # loads all of validation
+
         other, other_split = read_for_scoring(Path(settings.second_dataset), DataSettings())
         other, other_frames = scorable(other, other_split, bundle.classes, seen)
         second = evaluate(detector, bundle.threshold, other, other_frames, weather_images=0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import SkypicketError
+from .errors import SkypicketError, refuse_newer_format
 from .secrets import without_secrets
 
 FORMAT_VERSION = 1
@@ -20,7 +20,11 @@ BUNDLE_TAG, BUNDLE_IN_MODEL = "bundle_hash", "data/bundle"
 
 
 def file_digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    digest = hashlib.sha256()
+    with path.open("rb") as file:  # in parts, as it may be hours of video. Python 3.10 has no hashlib.file_digest
+        while part := file.read(2**20):
+            digest.update(part)
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,7 @@ class Bundle:
             )
         try:
             manifest = json.loads(path.read_bytes())
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise SkypicketError(f"{folder} was written by a newer Skypicket. Upgrade to open it.")
+            refuse_newer_format(manifest["format_version"], FORMAT_VERSION, folder)
             for name in sorted({ONNX, PROBE, *manifest["files"]}):
                 if not (folder / name).is_file() or file_digest(folder / name) != manifest["files"][name]:
                     raise SkypicketError(f"{folder / name} is missing or was changed. Copy the bundle again.")

@@ -18,6 +18,11 @@ class UsageError(SkypicketError):
     exit_code = 2
 
 
+def refuse_newer_format(found: int, newest_known: int, place: object) -> None:
+    if found > newest_known:
+        raise SkypicketError(f"{place} was written by a newer Skypicket. Upgrade to open it.")
+
+
 @contextmanager
 def report_errors() -> Iterator[None]:
     """Around a whole program: one message and an exit code, in place of a traceback."""

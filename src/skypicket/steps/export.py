@@ -8,11 +8,10 @@ from pathlib import Path
 from skypicket.config.settings import CompressionSettings
 from skypicket.data.dataset import HELD_OUT
 from skypicket.data.drift import profile_of
-from skypicket.data.footage import labelled_clips, mined_videos
-from skypicket.data.pictures import video_digest
+from skypicket.data.footage import mined_videos
 from skypicket.devices.archive import write_runtime
 from skypicket.devices.target import Target
-from skypicket.export.alert_tuning import tune_alerts
+from skypicket.export.alert_tuning import with_tuned_alerts
 from skypicket.export.builder import BundleBuilder
 from skypicket.export.candidates import Stage
 from skypicket.export.decision import BASELINE, DISTILLED, PRUNED, decide
@@ -23,7 +22,6 @@ from skypicket.progress import say
 from skypicket.records import Record, read_json
 from skypicket.release.tracking import metric_name, score_metrics
 from skypicket.runtime.bundle import RUNTIME, Bundle
-from skypicket.runtime.detector import Detector
 from skypicket.steps.context import Context
 from skypicket.steps.graph import DISTILLATION, PRUNING
 
@@ -79,21 +77,10 @@ def run(context: Context, settings: CompressionSettings, data: Path, dataset: Pa
     shutil.copy(dataset / HELD_OUT, out)
     bundle = bundle.resealed(lineage=lineage)
     if settings.field.clips:
-        bundle = _with_tuned_alerts(bundle, Path(settings.field.clips))
+        bundle = with_tuned_alerts(bundle, Path(settings.field.clips))
     context.run.set_tags({"bundle_hash": bundle.digest, "chosen": chosen["name"], "reason": reason})
     context.run.log_metrics({"threshold": bundle.threshold, **score_metrics("val", chosen["val"])})
     say(f"Exported {bundle.model} at {bundle.input_hw[1]}×{bundle.input_hw[0]}, and timed it on {target}. {reason}")
-
-
-def _with_tuned_alerts(bundle: Bundle, folder: Path) -> Bundle:
-    clips = [clip for clip in labelled_clips(folder) if clip.split == "val"]
-    if not any(len(boxes) for clip in clips for boxes in (clip.drones or {}).values()):
-        say(f"{folder} has no val clip with a drone, so the alerts are not tuned.", "yellow")
-        return bundle
-    alert, figures = tune_alerts(Detector.from_bundle(bundle), clips)
-    say(f"An alert needs {alert['frames']} frames at a score of {max(alert['score'], bundle.threshold):g}.")
-    tuning = {"val": figures, "videos": sorted(video_digest(clip.path) for clip in clips)}
-    return bundle.resealed(alert=alert, lineage=bundle.lineage | {"alert_tuning": tuning})
 
 
 def _log_candidates(context: Context, candidates: list[Record]) -> None:

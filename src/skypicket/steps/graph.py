@@ -27,13 +27,14 @@ _CELL_PARAMS = (
     "ablation.steps",
     "ablation.epochs",
 )
+_PRUNE_PARAMS = ("prune", "target", "export.precisions", "export.windows", "export.nms_iou")
 _ACCEPT_PARAMS = ("accept", "field", "target.device", "target.camera")
 _VALIDATE = Step("validate", "validation", {"data": DATA}, params=("data", "train.image_size"), remembers=True)
 RELEASE = (
     _VALIDATE,
     Step("train", "train", _DATASET, matrix={"model": "models"}),
     Step("select", "models", {**_DATASET, "trained": "train"}),
-    Step("prune", "compression", {**_DATASET, "selected": "select"}, params=("prune", "target", "export.precisions")),
+    Step("prune", "compression", {**_DATASET, "selected": "select"}, params=_PRUNE_PARAMS),
     Step("distill", "distill", {**_DATASET, "pruned": "prune"}),
     Step("export", "compression", {**_DATASET, "distilled": "distill"}, params=("export", "target", "field.clips")),
     Step("evaluate", "evaluate", {**_DATASET, "bundle": "export"}, reads_tags=True),

@@ -6,6 +6,7 @@ from pathlib import Path
 from skypicket.config.policy import read_policy
 from skypicket.config.settings import AcceptanceSettings
 from skypicket.records import digest_of, read_json, write_json
+from skypicket.release.aliases import LONGEST_REASON
 from skypicket.release.promotion import Referee, promote
 from skypicket.release.tracking import OUTCOME_TAG
 from skypicket.release.verdict import Verdict
@@ -41,5 +42,5 @@ def run(
     if registry.get(str(challenger.number)) != challenger:
         context.run.set_tags(outcome)
     if run := context.open_pipeline_run():
-        run.set_tags({OUTCOME_TAG: json.dumps(outcome | {"reason": outcome["reason"][:600]})})
+        run.set_tags({OUTCOME_TAG: json.dumps(outcome | {"reason": outcome["reason"][:LONGEST_REASON]})})
     write_json(out / PROMOTION, outcome)

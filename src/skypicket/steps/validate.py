@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from skypicket.config.settings import ValidationSettings
-from skypicket.data.dataset import MEDIA
+from skypicket.data.dataset import DATASET_FILE, MEDIA
 from skypicket.data.report import VALIDATION, stop_if_refused
 from skypicket.release.location import CHAMPION
 from skypicket.release.tracking import metric_name
@@ -15,6 +15,7 @@ from skypicket.steps.context import Context
 
 def run(context: Context, settings: ValidationSettings, data: Path, out: Path) -> None:
     shutil.rmtree(out / MEDIA, ignore_errors=True)
+    (out / DATASET_FILE).unlink(missing_ok=True)
     champion = context.registry.get(CHAMPION)
     validation, record = report_on_data(
         data, settings, context.registry.bundle(champion) if champion else None, out / MEDIA, out
@@ -27,3 +28,4 @@ def run(context: Context, settings: ValidationSettings, data: Path, out: Path) -
     counts = {"images": record["splits"], "boxes": record["classes"], "findings": record["counts"], "drift": drift}
     context.run.log_metrics({metric_name(kind, name): n for kind, row in counts.items() for name, n in row.items()})
     stop_if_refused(validation, out / REPORT)
+    validation.dataset.save(out)

@@ -25,13 +25,14 @@ class Hardware:
 
     @property
     def loader_workers(self) -> int:
-        """On a CPU, making batches is a few percent of a step and the cores are busy anyway."""
+        """On a CPU the cores are busy anyway, and a worker only takes one from the network."""
         return min(self.cores - 1, 8) if self.cuda else 0
 
     def __str__(self) -> str:
         kind = f"{self.processes} × {torch.cuda.get_device_name()}" if self.cuda else "CPU"
         precision = str(self.half or torch.float32).removeprefix("torch.")
-        return f"{kind}, {self.cores * self.processes} cores, {precision}"
+        cores = self.cores * self.processes
+        return f"{kind}, {cores} {'core' if cores == 1 else 'cores'}, {precision}"
 
 
 def find_hardware(settings: TrainSettings) -> Hardware:

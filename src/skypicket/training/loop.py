@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, distributed
 
 from skypicket.data.dataset import Dataset
-from skypicket.evaluation.predict import val_sample
+from skypicket.evaluation.predict import fair_sample
 from skypicket.models.network import Network
 from skypicket.progress import progress_bar, say
 from skypicket.records import Record
@@ -51,7 +51,7 @@ class TrainingLoop:
         keep_freed_memory()
         torch.backends.cudnn.benchmark = True
         self.learner = Learner(deepcopy(job.network), job.plan, rank, job.teacher)
-        self.val_frames = val_sample(job.dataset, MOST_VAL_FRAMES)
+        self.val_frames = fair_sample(job.dataset.split("val"), MOST_VAL_FRAMES)
         self.state = State()
         self.best: dict[str, Tensor] = {}
         if saved := job.checkpoint.load():
@@ -71,7 +71,9 @@ class TrainingLoop:
         progress = plan.progress(state.step, state.seconds)
         prepared = plan.progress(state.step, seconds_before + saved_at - self.started)
         losses: list[dict[str, Tensor]] = []
-        with progress_bar(f"Training {self.job.network.name}", prepared) as show:
+        with progress_bar(
+            f"{'Distilling' if self.job.teacher else 'Training'} {self.job.network.name}", prepared
+        ) as show:
             while progress < 1:
                 batches.progress[0] = progress
                 self._seed_dropout()

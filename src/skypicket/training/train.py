@@ -8,7 +8,7 @@ from skypicket.config.settings import TrainSettings
 from skypicket.data.dataset import Dataset
 from skypicket.models.network import Network
 from skypicket.models.storage import save_network
-from skypicket.models.trained import CURVES, TRAINING_RECORD, write_seen_images
+from skypicket.models.trained import CHECKPOINT, CURVES, TRAINING_RECORD, write_seen_images
 from skypicket.progress import say
 from skypicket.records import Record, digest_of, write_csv, write_json
 from skypicket.training.checkpoint import Checkpoint
@@ -65,11 +65,11 @@ def fit(
 ) -> tuple[Network, Record]:
     """Returns a trained copy and its record, and writes its curves. `identity` is whatever else sets this job apart."""
     identity = {"model": network.name, "data_hash": dataset.digest, **identity, "settings": plan.settings.model_dump()}
-    checkpoint = Checkpoint(scratch / "checkpoint.safetensors", digest_of([identity, vars(plan.geometry), plan.batch]))
+    checkpoint = Checkpoint(scratch / CHECKPOINT, digest_of([identity, vars(plan.geometry), plan.batch]))
     trained, state = run_job(Job(network, dataset, plan, checkpoint, teacher), log)
     curves.parent.mkdir(parents=True, exist_ok=True)
     write_csv(curves, state.curves)
-    say(f"Trained {network.name} for {state.step} steps in {state.seconds:.0f} s, and kept step {state.best_step}.")
+    say(f"That took {state.step} steps and {state.seconds:.0f} s, and step {state.best_step} is kept.")
     return trained, identity | {
         "input_hw": plan.geometry.input_hw,
         "tile": plan.geometry.tile if plan.settings.sampling == "tiles" else None,

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from skypicket.config.params_file import PARAMS, read_params
 from skypicket.config.parsing import from_profile, with_overrides, with_study, with_values
-from skypicket.config.policy import BUILT_IN, read_policy
-from skypicket.config.settings import DataSettings, FieldSettings, Settings
-from skypicket.data.files import dataset_root
-from skypicket.evaluation.coco import parse_results
+from skypicket.config.settings import Settings
+from skypicket.models.names import check_names
 from skypicket.progress import say
 from skypicket.records import digest_of
-from skypicket.release.location import CHAMPION, WORKSPACES, is_registered, local_weights, tracking_uri
+from skypicket.release.location import WORKSPACES
 from skypicket.runtime.errors import UsageError
 from skypicket.steps.graph import DATA
-from skypicket.workspace.layout import DATA_POINTER, MARKER
+from skypicket.workspace.anchoring import anchored
+from skypicket.workspace.layout import DATA_POINTER, DATA_SOURCE, MARKER
 
 SAMPLE = "sample"
 VAGUE_NAMES = ("data", "dataset", "datasets", "images", "yolo", "export", SAMPLE)
@@ -43,7 +42,19 @@ def choose_folder(data: Path | None, workspace: Path | None, profile: str | None
         )
     if data and data != root / DATA and (data.is_relative_to(root / DATA) or data.is_relative_to(root / "out")):
         raise UsageError(f"{data} lies in a folder that the workspace replaces. Move it out of {root}.")
+    if data and not workspace and root != Path.cwd() and (root / DATA_SOURCE).exists():
+        _refuse_a_namesake(data, root)
     return root
+
+
+def _refuse_a_namesake(data: Path, root: Path) -> None:
+    """Another site's folder of the same name would replace this one's data, and then contest its champion."""
+    earlier = Path(os.fsdecode((root / DATA_SOURCE).read_bytes()))
+    if root / DATA not in (data, earlier) and earlier != data and earlier.exists():
+        raise UsageError(
+            f"{root} was trained on {earlier}. Give it as --workspace to retrain that detector on {data}, "
+            "or give a new --workspace for another detector."
+        )
 
 
 def choose_settings(
@@ -64,63 +75,6 @@ def choose_settings(
         if kept:
             say(f"Settings restart from the {profile} profile. The workspace's git history has the earlier ones.")
     settings = with_overrides(with_study(settings, study) if study else settings, overrides)
-    models = {*settings.models, *settings.ablation.models}
-    if kept is None or not models <= {*kept.models, *kept.ablation.models}:
-        from skypicket.models.registry import find_variant  # loads torch, so only when a name is new
-
-        for model in sorted(models):
-            find_variant(model)
-    return with_values(settings, _anchored(settings, kept or Settings(), root), "--set")
-
-
-def _anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, object]:
-    """Newly given paths, made absolute: steps run in the workspace, and not where the command was typed."""
-    values: dict[str, object] = {}
-    if (weights := settings.train.weights) and (weights != kept.train.weights or weights == CHAMPION or "@" in weights):
-        values["train.weights"] = _pinned(weights, settings, root)
-    if (second := settings.evaluate.second_dataset) and second != kept.evaluate.second_dataset:
-        from skypicket.data.report import read_for_scoring
-
-        other = dataset_root(Path(second).expanduser())
-        read_for_scoring(other, DataSettings())  # fails now, not after training
-        values["evaluate.second_dataset"] = str(other)
-    if (policy := settings.accept.policy) not in (kept.accept.policy, *BUILT_IN):
-        read_policy(policy)
-        values["accept.policy"] = str(Path(policy).expanduser().resolve())
-    if settings.field != kept.field:
-        from skypicket.acceptance.field_trial import field_clips
-
-        places = {
-            key: str(Path(path).expanduser().resolve())
-            for key, path in settings.field
-            if path and path != getattr(kept.field, key)
-        }
-        field_clips(FieldSettings(**places))  # fails now, not after training
-        values |= {f"field.{key}": path for key, path in places.items()}
-    if (annotations := settings.ablation.annotations) and annotations != kept.ablation.annotations:
-        values["ablation.annotations"] = str(Path(annotations).expanduser().resolve(strict=True))
-    if settings.ablation.predictions != kept.ablation.predictions:
-        files = settings.ablation.prediction_files
-        values["ablation.predictions"] = [f"{name}={file.expanduser().resolve(strict=True)}" for name, file in files]
-        for _, file in files:
-            parse_results(file.expanduser())  # fails now, not after training
-    return values
-
-
-def _pinned(weights: str, settings: Settings, root: Path) -> str:
-    """A fixed address, so that promoting the result does not make its own training stale."""
-    if not is_registered(weights):
-        if local_weights(weights).resolve().is_relative_to(root / "out"):
-            raise UsageError(f"train.weights: this run would replace {weights}. Give champion or models:/NAME/VERSION.")
-        return str(local_weights(weights))
-    from skypicket.release.connection import connect
-    from skypicket.release.registry import Registry
-    from skypicket.release.starting_weights import registered_weights
-
-    if not root.is_dir() and not os.environ.get("MLFLOW_TRACKING_URI"):
-        raise UsageError(
-            f"train.weights is {weights}, but the workspace is new and has no models. Give a bundle folder."
-        )
-    with connect(tracking_uri(root)) as client:
-        registry, version = registered_weights(weights, Registry(client, settings.registry.name))
-    return f"models:/{registry.name}/{version.number}"
+    checked = {*kept.models, *kept.ablation.models} if kept else set()
+    check_names({*settings.models, *settings.ablation.models} - checked)
+    return with_values(settings, anchored(settings, kept or Settings(), root), "--set")

@@ -49,7 +49,7 @@ def _listing(place: str | None) -> str | None:
     """Changes when a file, or any file of a dataset, does. The step itself reports one that is missing."""
     if not place or not (path := Path(place)).exists():
         return None
-    return digest_of(stamps(path)) if path.is_dir() else file_digest(path)
+    return digest_of(stamps(path))
 
 
 def _weights_identity(settings: Settings, uri: str) -> str | None:

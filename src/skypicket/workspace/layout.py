@@ -11,6 +11,7 @@ PIPELINE = "dvc.yaml"
 STUDY_PIPELINE = "ablation/dvc.yaml"  # apart, so that a plain `dvc repro` starts no study
 DATA_POINTER = "data.dvc"
 PRIVATE = Path(".skypicket")  # the lock and checkpoints, which are not versioned
+DATA_SOURCE = PRIVATE / "source"  # where the data was last copied from
 FINGERPRINTS = Path("out/fingerprints")
 
 

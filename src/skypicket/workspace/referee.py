@@ -7,7 +7,7 @@ from skypicket.config.parsing import with_values
 from skypicket.config.policy import BUILT_IN, Policy, read_policy
 from skypicket.config.settings import Settings
 from skypicket.data.dataset import DATASET_FILE, Dataset
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.release.comparison import compare
 from skypicket.release.promotion import Referee
 from skypicket.release.registration import stored_acceptance

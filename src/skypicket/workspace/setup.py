@@ -9,10 +9,18 @@ from skypicket.config.settings import Settings
 from skypicket.progress import say
 from skypicket.records import read_json, write_json
 from skypicket.release.location import ARTIFACTS, DATABASE
-from skypicket.runtime.errors import SkypicketError, UsageError
+from skypicket.runtime.errors import UsageError, refuse_newer_format
 from skypicket.steps.graph import DATA
 from skypicket.workspace.history import commit, start_history
-from skypicket.workspace.layout import DATA_POINTER, FORMAT_VERSION, MARKER, PIPELINE, PRIVATE, STUDY_PIPELINE
+from skypicket.workspace.layout import (
+    DATA_POINTER,
+    DATA_SOURCE,
+    FORMAT_VERSION,
+    MARKER,
+    PIPELINE,
+    PRIVATE,
+    STUDY_PIPELINE,
+)
 from skypicket.workspace.mirror import Mirror
 from skypicket.workspace.pipeline_file import render_pipeline, render_study_pipeline
 
@@ -29,8 +37,7 @@ def check_folder(root: Path) -> None:
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Give --workspace a new or empty folder.")
     if (root / MARKER).is_file():
-        if read_json(root / MARKER)["format_version"] > FORMAT_VERSION:
-            raise SkypicketError(f"{root} was written by a newer Skypicket. Upgrade to open it.")
+        refuse_newer_format(read_json(root / MARKER)["format_version"], FORMAT_VERSION, root)
     elif root.exists() and {path.name for path in root.iterdir()} - {PARAMS, PRIVATE.name, ".DS_Store"}:
         raise UsageError(f"{root} holds other files and is not a workspace. Give --workspace a new or empty folder.")
 
@@ -53,6 +60,8 @@ def prepare(root: Path, data: Path | None, settings: Settings, *, with_study: bo
         (root / STUDY_PIPELINE).write_text(render_study_pipeline(with_sample), encoding="utf-8")
     if data:
         _take_in(root, data)
+        (root / PRIVATE).mkdir(exist_ok=True)
+        (root / DATA_SOURCE).write_bytes(bytes(data))
     commit(root, "Set up a run")
 
 
