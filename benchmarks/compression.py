@@ -14,7 +14,7 @@ from skypicket.compression.lamp import Pruner
 from skypicket.compression.search import to_share_of_gflops
 from skypicket.config.settings import DataSettings, DistillSettings, PruneSettings, TargetSettings
 from skypicket.data.dataset import Dataset
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.devices.target import Target
 from skypicket.evaluation.bootstrap import paired_difference
 from skypicket.evaluation.matching import Matches

@@ -5,29 +5,29 @@ python benchmarks/field.py BUNDLE CLIPS
 
 import argparse
 import json
+import shutil
+import tempfile
 from pathlib import Path
 
-from skypicket.data.footage import labelled_clips
-from skypicket.evaluation.field import ClipOutcome, detect_through, summarise, watch
-from skypicket.export.alert_tuning import tune_alerts
-from skypicket.runtime.detections import drone_classes
-from skypicket.runtime.detector import Detector
-from skypicket.runtime.watch.alerts import AlertRule
+from skypicket.acceptance.field_trial import try_in_field
+from skypicket.config.settings import FieldSettings
+from skypicket.export.alert_tuning import with_tuned_alerts
+from skypicket.models.trained import write_seen_images
+from skypicket.runtime.bundle import Bundle
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("bundle", type=Path)
+    parser.add_argument("bundle", type=Path, help="of a model that did not learn from the test clips")
     parser.add_argument("clips", type=Path)
     arguments = parser.parse_args()
-    detector, clips = Detector.load(arguments.bundle), labelled_clips(arguments.clips)
-    alert, on_val = tune_alerts(detector, [clip for clip in clips if clip.split == "val"])
-    rule, outcomes = AlertRule(drone_classes(detector.classes), **alert), []
-    for clip in (clip for clip in clips if clip.split == "test"):
-        outcomes.append(ClipOutcome(clip.name))
-        list(watch(clip, detect_through(clip, detector), rule, outcomes[-1]))
-    falsely = {each.name: len(each.false_alerts) for each in outcomes if each.false_alerts}
-    print(json.dumps({"alert": alert, "val": on_val, "test": summarise(outcomes), "false_alerts": falsely}))
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Bundle.open(shutil.copytree(arguments.bundle, Path(scratch, "bundle")))
+        write_seen_images(copy.folder, [])
+        bundle = with_tuned_alerts(copy.resealed(), arguments.clips)
+        test = try_in_field(bundle, FieldSettings(clips=str(arguments.clips)), Path(scratch)) or {}
+    falsely = [alert["clip"] for alert in test.pop("worst_false_alerts", ())]
+    print(json.dumps({"val": bundle.lineage["alert_tuning"]["val"], "test": test, "false_alerts_in": falsely}))
 
 
 if __name__ == "__main__":

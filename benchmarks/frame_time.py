@@ -15,7 +15,7 @@ from time import perf_counter
 
 from skypicket.config.settings import DataSettings, TargetSettings
 from skypicket.data.dataset import Dataset
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.devices.target import Target
 from skypicket.export.builder import BundleBuilder
 from skypicket.models.network import Network

@@ -16,7 +16,7 @@ from benchmarks.versus.page import write_page
 from benchmarks.versus.race import race
 from benchmarks.versus.speed import time_commands, time_frames
 from skypicket.config.settings import DataSettings
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.records import read_json, write_json
 from skypicket.runtime.host import describe_host
 

@@ -36,7 +36,7 @@ def _row(runs: Sequence[Record], frame_ms: dict[str, float]) -> Record:
         "model": runs[0]["model"],
         "seeds": len(runs),
         "minutes": runs[0]["settings"]["minutes"],
-        "hardware": runs[0]["hardware"].split(", ")[1].replace("1 cores", "1 core"),
+        "hardware": runs[0]["hardware"].split(", ")[1],
         "steps": round(mean(run["steps"] for run in runs)),
         "precisions": ", ".join(dict.fromkeys(run["precision"].upper() for run in runs)),
         "val": _estimate([run["val"]["map50"] for run in runs]),
@@ -63,11 +63,15 @@ def _plot(rows: Sequence[Record], baseline: tuple[float, float], path: Path) -> 
     figure = Figure((6.4, 3.8), layout="constrained")
     axes = figure.subplots()
     points = [(row["model"], row["ms"], row["each"], "#0b63ce") for row in rows]
-    for name, ms, seeds, colour in [*points, ("YOLO11n, by ultralytics", baseline[0], [baseline[1]], "#c2410c")]:
+    points.append(("YOLO11n, by ultralytics", baseline[0], [baseline[1]], "#c2410c"))
+    for index, (name, ms, seeds, colour) in enumerate(sorted(points, key=lambda point: point[1])):
         axes.plot([ms] * len(seeds), seeds, "_-", color=colour, alpha=0.5)
         axes.plot(ms, mean(seeds), "o", color=colour)
-        axes.annotate(name, (ms, mean(seeds)), (7, -3), textcoords="offset points")
-    axes.set(xlabel="Milliseconds a frame", ylabel="Test mAP50", xlim=(0, 1.45 * axes.get_xlim()[1]))
+        # Neighbours take turns above and below, so that their names do not collide.
+        axes.annotate(
+            name, (ms, mean(seeds)), (0, 8 if index % 2 == 0 else -16), textcoords="offset points", ha="center"
+        )
+    axes.set(xlabel="Milliseconds a frame", ylabel="Test mAP50", xlim=(0, 1.05 * axes.get_xlim()[1]))
     axes.margins(y=0.15)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skypicket.config.settings import DataSettings, TrainSettings
 from skypicket.data.dataset import Dataset
-from skypicket.data.report import read_for_scoring
+from skypicket.data.for_scoring import read_for_scoring
 from skypicket.records import Record, read_json, write_json
 from skypicket.training.scoring import mean_average_precisions, trained_detector
 from skypicket.training.train import train_model

@@ -10,6 +10,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import torch
 
 from benchmarks.ultralytics_baseline import DESCRIPTION, WEIGHTS
 from skypicket.config.settings import TargetSettings
@@ -49,8 +50,10 @@ def time_frames(runs: Sequence[Record], dataset: Dataset, theirs: Path) -> Recor
             jobs[name] = partial(Detector.load(runs[0]["bundle"], windows=windows), frame)
     # Their threads spin on after a call, and would slow whichever path came next.
     spinning = {name: jobs.pop(name) for name in paths if name.endswith(("PyTorch", "ONNX Runtime"))}
+    _give_torch(1)
     times = median_ms(jobs, ROUNDS, CALLS)
     for name, job in spinning.items():
+        _give_torch(usable_cores() if name.endswith("PyTorch") else 1)
         times |= median_ms({name: job}, ROUNDS // 3, CALLS)
     return {
         "input_hw": input_hw,
@@ -73,6 +76,7 @@ def time_commands(dataset: Dataset, theirs: Path) -> Record:
         return float(mean_average_precisions(detector, dataset, dataset.split("test"))["map50"])
 
     def their_val(export: Path) -> float:
+        _give_torch(1)
         options = {"split": "test", "imgsz": SIDE, "device": "cpu", "plots": False, "project": theirs}
         return float(_open(export).val(data=theirs / DESCRIPTION, **options).box.map50)
 
@@ -83,6 +87,7 @@ def time_commands(dataset: Dataset, theirs: Path) -> Record:
         }
         results = {}
         for side, (export, val) in sides.items():
+            _give_torch(usable_cores())
             started = time.perf_counter()
             path = export()
             exported = time.perf_counter()
@@ -100,10 +105,16 @@ def _input_hw(target: Target) -> tuple[int, int]:
 def _open(path: Path | str) -> Any:
     switch_off("openvino", "onnxruntime")
     from ultralytics import YOLO
+
+    return YOLO(path, task="detect")
+
+
+def _give_torch(threads: int) -> None:
+    """Ultralytics pre-processes with PyTorch, whose spare threads would spin on the cores that an export needs."""
     from ultralytics.utils import torch_utils
 
-    torch_utils.NUM_THREADS = usable_cores()  # it would leave one core idle
-    return YOLO(path, task="detect")
+    torch_utils.NUM_THREADS = threads
+    torch.set_num_threads(threads)
 
 
 def _export(weights: Path, kind: str, input_hw: list[int]) -> Path:
