@@ -129,7 +129,7 @@ def test_upload_submit_and_schedule(kubeflow):
         ([REPO, "--set", "train.minuts=3"], "Did you mean train.minutes"),
         ([REPO, "--set", "models=yolo11"], "Did you mean yolo11n"),
         (["https://me:hunter2@git.example.org/sky.git"], "holds a login"),
-        ([REPO, "--set", "ablation.predictions=theirs=found.json"], "not read from data_repo"),
+        ([REPO, "--set", "ablation={predictions: [a=a.json], annotations: b.json}"], "not read from data_repo"),
         (["my-folder"], "git address"),
         ([REPO, "--tracking-uri", "sqlite:///a.db"], "MLflow server"),
     ],

@@ -67,9 +67,8 @@ def images(dataset):
 
 @pytest.fixture(scope="module")
 def frames(images):
-    return torch.from_numpy(np.stack([image[:128, 32:160] for image in images])) + torch.randint(
-        0, 9, (4, 128, 128, 3), dtype=torch.uint8
-    )
+    grain = torch.randint(0, 9, (4, 128, 128, 3), dtype=torch.uint8, generator=torch.Generator().manual_seed(0))
+    return torch.from_numpy(np.stack([image[:128, 32:160] for image in images])) + grain
 
 
 @pytest.fixture(scope="module", params=[*VARIANTS, REMAINING_PARTS])

@@ -15,9 +15,11 @@ from support import REPOSITORY, call, run_json, sets
 from skypicket import Detector
 from skypicket.data.dataset import Dataset
 from skypicket.evaluation.predict import SCORING_THRESHOLD
+from skypicket.export import int8
 from skypicket.export.builder import BundleBuilder
 from skypicket.export.candidates import Stage
 from skypicket.models.grad_cam import grad_cam
+from skypicket.models.network import Network
 from skypicket.models.size import measure_size
 from skypicket.models.storage import load_network
 from skypicket.release.connection import connect
@@ -65,11 +67,21 @@ def test_every_stage_and_precision_is_measured_and_the_choice_is_reported(outcom
     assert export["reason"] in Path(outcome["report"]).read_text()
 
 
-def test_a_bad_int8_calibration_is_refused(outcome, sample, tmp_path, monkeypatch):
+@pytest.mark.parametrize("share", [0.1, 0.001])
+def test_a_bad_int8_calibration_is_refused(share, outcome, sample, tmp_path, monkeypatch):
     bundle = Bundle.open(Path(outcome["bundle"]))
     builder = BundleBuilder(sample, bundle.input_hw, bundle.nms_iou)
     stage = Stage("baseline", load_network(bundle.folder, unpruned=True), builder, None)
-    monkeypatch.setattr(builder, "calibration_frames", lambda: [np.full_like(builder.probe_frame, 114)])
+
+    def with_narrow_ranges(*arguments):
+        """As a percentile gives, by taking a small object's activations for outliers."""
+        deployed = int8.quantise(*arguments)
+        for layer in deployed.modules():
+            if isinstance(layer, int8.QuantisedConv):
+                layer.largest *= share
+        return deployed
+
+    monkeypatch.setattr("skypicket.export.builder.quantise", with_narrow_ranges)
     [bad] = stage.candidates(["int8"], tmp_path / "probed")
     assert "differs from PyTorch" in bad["fault"]
     # The labelled frames refuse it too, without the help of the probe.
@@ -145,7 +157,7 @@ def test_the_champion_can_be_trained_further(outcome, place):
     warm = run_json("run", *sets(*changes, "target.camera=1920x1080"), **place)
     # One step cannot mend a pruned model, so the champion's unpruned parent ships.
     assert (warm["export"], warm["compression"][:23]) == ("baseline-fp16", "Compression did not pay")
-    assert measure_size(load_network(Path(warm["bundle"])))["parameters"] > 350_000
+    assert measure_size(load_network(Path(warm["bundle"]))) == measure_size(Network("picket", ["drone", "bird"]))
     height, width = Bundle.open(Path(warm["bundle"])).input_hw
     assert 0 <= height - width * 9 / 16 < 32
     assert warm["version"] == 2

@@ -13,7 +13,7 @@ PAPERS_INPUT_HW = (640, 640)
 def measure_size(network: Network, input_hw: tuple[int, int] = PAPERS_INPUT_HW) -> Record:
     """Of the fused network: parameters, their megabytes in FP16, and GFLOPs."""
     deployed = Deployed(network)
-    parameters, gflops = sum(each.numel() for each in deployed.parameters()), round(_gflops(deployed, input_hw), 2)
+    parameters, gflops = sum(each.numel() for each in deployed.parameters()), round(_gflops(deployed, input_hw), 3)
     return {"parameters": parameters, "gflops": gflops, "size_mb": round(parameters * 2 / 1e6, 2)}
 
 
