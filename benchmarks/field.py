@@ -27,7 +27,8 @@ def main() -> None:
         bundle = with_tuned_alerts(copy.resealed(), arguments.clips)
         test = try_in_field(bundle, FieldSettings(clips=str(arguments.clips)), Path(scratch)) or {}
     falsely = [alert["clip"] for alert in test.pop("worst_false_alerts", ())]
-    print(json.dumps({"val": bundle.lineage["alert_tuning"]["val"], "test": test, "false_alerts_in": falsely}))
+    val = bundle.lineage.get("alert_tuning", {}).get("val")
+    print(json.dumps({"val": val, "test": test, "worst_false_alerts_in": falsely}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How a bundle does away from its training frames: in larger frames, on smaller objects, and on other data. Val only.
+"""How a bundle does away from its training frames: at other sizes, in weather and on other data. It reads only val.
 
 python benchmarks/robustness.py BUNDLE DATA [--other DATA]
 """
@@ -19,6 +19,7 @@ from skypicket.data.for_scoring import read_for_scoring
 from skypicket.evaluation.matching import match
 from skypicket.evaluation.metrics import score
 from skypicket.evaluation.predict import SCORING_THRESHOLD
+from skypicket.evaluation.weather import CONDITIONS, simulate
 from skypicket.records import Record
 from skypicket.runtime.boxes import box_cover
 from skypicket.runtime.bundle import Bundle
@@ -28,6 +29,7 @@ from skypicket.runtime.images import Image, pad
 
 LARGE_FRAMES = {"1080p": (1080, 1920), "4K": (2160, 3840)}
 SHRINKS = (2, 4)
+FINER = 3
 COVERED = 0.5  # of the smaller box, which forgives another dataset's looser or tighter labels
 Scene = tuple[Frame, Image]
 
@@ -47,6 +49,18 @@ def mosaics(dataset: Dataset, size_hw: tuple[int, int], shrink: int = 1) -> Iter
             class_ids.append(frame.class_ids)
             xyxy.append(frame.xyxy / shrink + np.array([left, top] * 2, np.float32))
         yield replace(frames[0], class_ids=np.concatenate(class_ids), xyxy=np.concatenate(xyxy)), canvas
+
+
+def enlarged(dataset: Dataset) -> Iterator[Scene]:
+    """Every fourth val frame, as a finer camera with the same view would give it."""
+    for frame in dataset.split("val")[::4]:
+        image = cv2.resize(dataset.image(frame), None, fx=FINER, fy=FINER, interpolation=cv2.INTER_CUBIC)
+        yield replace(frame, xyxy=frame.xyxy * FINER), cast(Image, image)
+
+
+def in_weather(dataset: Dataset, condition: str | None) -> Iterator[Scene]:
+    for frame in dataset.split("val")[::5]:
+        yield frame, simulate(condition, dataset.image(frame), frame) if condition else dataset.image(frame)
 
 
 def measure(bundle: Bundle, dataset: Dataset, scenes: Iterator[Scene], windows: bool = True) -> Record:
@@ -76,6 +90,10 @@ def main() -> None:
     for name, size_hw in LARGE_FRAMES.items():
         results[name] = measure(bundle, dataset, mosaics(dataset, size_hw))
         results[f"{name}, no windows"] = measure(bundle, dataset, mosaics(dataset, size_hw), windows=False)
+    results["enlarged"] = measure(bundle, dataset, enlarged(dataset))
+    results["enlarged, no windows"] = measure(bundle, dataset, enlarged(dataset), windows=False)
+    for condition in (None, *CONDITIONS):
+        results[condition or "fair weather"] = measure(bundle, dataset, in_weather(dataset, condition))
     if arguments.other:
         other = read_for_scoring(arguments.other, DataSettings())[0].with_classes(bundle.classes)
         results["other"] = measure(bundle, other, ((frame, other.image(frame)) for frame in other.split("val")))

@@ -53,8 +53,8 @@ def test_a_swarm_across_every_seam_is_found_and_shrinking_alone_loses_it():
     [
         ((512, 640), 1, 1),
         ((600, 800), 1, 1),
-        ((1080, 1920), 1, 7),
-        ((2160, 3840), 1, 25),
+        ((1080, 1920), 1, 13),
+        ((2160, 3840), 1, 36),
         ((1080, 1920), 1 / 3, 1),
         ((2160, 3840), 4, 141),
     ],
@@ -62,6 +62,13 @@ def test_a_swarm_across_every_seam_is_found_and_shrinking_alone_loses_it():
 def test_only_frames_far_larger_than_the_training_frames_get_windows(size, scale, count):
     looks = looks_at(np.zeros((*size, 3), np.uint8), INPUT_HW, scale)
     assert [look.frame.shape for look in looks] == [(*INPUT_HW, 3)] * count
+
+
+def test_windows_show_a_frames_own_pixels_as_shrinking_by_a_tenth_costs_accuracy():
+    image = np.random.default_rng(0).integers(0, 256, (1080, 1920, 3), np.uint8)
+    for look in looks_at(image, INPUT_HW, 1)[1:]:
+        left, top, right, bottom = look.region.astype(int)
+        assert np.array_equal(look.frame, image[top:bottom, left:right])
 
 
 def test_the_trained_scale_is_the_usual_frames():

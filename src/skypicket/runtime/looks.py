@@ -12,8 +12,8 @@ from .detections import Detections
 from .images import Floats, Image, fit_scale, letterbox, pad, scale_to_fit
 
 MOST_SHRINK = 1.5  # beyond the training frames', before windows are added
-SLACK = 0.85  # windows may show this share of the trained scale, which saves a row or a column
-MOST_WINDOWS = 200  # beyond this the windows are shrunk too
+MOST_WINDOWS = 200  # beyond this the windows are shrunk too, a step at a time
+SHRINK_STEP = 0.85
 OVERLAP_PX = 64
 EDGE_PX = 2
 SAME_OBJECT_IOU, SAME_OBJECT_COVER = 0.4, 0.7
@@ -36,13 +36,9 @@ def looks_at(image: Image, input_hw: tuple[int, int], trained_scale: float) -> l
     if MOST_SHRINK * fit_scale(source_hw, input_hw) >= trained_scale:
         return [Look(*letterbox(image, input_hw), everything)]
     overlap = _overlap(input_hw)
-    scale, counts = trained_scale, [MOST_WINDOWS, MOST_WINDOWS]
-    while math.prod(counts) > MOST_WINDOWS:
-        scale *= SLACK
-        counts = [
-            max(math.ceil((side * scale - overlap) / (window - overlap)), 1)
-            for side, window in zip(source_hw, input_hw, strict=True)
-        ]
+    scale = trained_scale
+    while math.prod(counts := _window_counts(source_hw, input_hw, scale)) > MOST_WINDOWS:
+        scale *= SHRINK_STEP
     rows, columns = (
         min(count * (window - overlap) + overlap, math.ceil(side * trained_scale))
         for count, window, side in zip(counts, input_hw, source_hw, strict=True)
@@ -84,6 +80,14 @@ def merge(found: Sequence[Detections], looks: Sequence[Look]) -> Detections:
     for index in np.argsort(-scores[rows] * np.where(pieces, CUT_WORTH, 1), kind="stable"):
         kept[index] = not (same[index] & kept).any()
     return Detections(xyxy[rows[kept]], scores[rows[kept]], class_ids[rows[kept]], found[0].classes)
+
+
+def _window_counts(source_hw: Sequence[int], input_hw: Sequence[int], scale: float) -> list[int]:
+    overlap = _overlap(input_hw)
+    return [
+        max(math.ceil((side * scale - overlap) / (window - overlap)), 1)
+        for side, window in zip(source_hw, input_hw, strict=True)
+    ]
 
 
 def _overlap(input_hw: Sequence[int]) -> int:
