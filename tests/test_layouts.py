@@ -138,7 +138,7 @@ def test_sources_merge_with_classes_renamed_and_dropped(tmp_path):
     layouts.voc(tmp_path / "b", [[("UAV", BOX), ("kite", BOX)], [("Drone ", BOX)]], "train/img", "train/xml")
     assert read(tmp_path).dataset.classes == ("0", "1", "Drone", "kite", "UAV")
     result = read(tmp_path, rename=["a:0=drone", "uav=drone"], drop=["kite", 1])
-    assert (result.dataset.classes, sum(map(len, boxes(result)))) == (("Drone",), 4)
+    assert (result.dataset.classes, sum(map(len, boxes(result)))) == (("drone",), 4)
     assert {"no-class-names", "class-case", "class-changed"} <= set(codes(result))
     assert "fits no class" in read(tmp_path, rename=["b:0=drone"]).findings[-1].message
 
@@ -393,3 +393,8 @@ def test_real_datasets_validate_as_they_are(name, images, classes):
     before, record = contents(real_data(name)), validate(real_data(name)).record()
     assert (record["ok"], record["images"], record["classes"]) == (True, images, classes)
     assert contents(real_data(name)) == before
+
+
+def test_a_class_is_named_by_its_usual_spelling(tmp_path):
+    layouts.voc(tmp_path, [[(name, (8, 8, 40, 30))] for name in ("DRONE", "drone", "drone")])
+    assert validate(tmp_path).dataset.classes == ("drone",)

@@ -63,10 +63,13 @@ def test_roboflow_siblings_and_tagged_clips_leak_whatever_they_show(own_data):
     assert codes(validate(own_data)) == ["leaked-copy", "leaked-frame"]
 
 
-def test_clips_are_known_by_either_column(own_data):
-    rows = ["val/synthetic_0003.jpg,,dusk", "test/synthetic_0004.jpg,,dusk", "train/synthetic_0001.jpg,mast,"]
+@pytest.mark.parametrize(
+    ("in_val", "in_test", "leaks"), [(",dusk", ",dusk", 1), ("mast,dusk", ",dusk", 1), ("7,", ",7", 0)]
+)
+def test_clips_are_known_by_either_column(in_val, in_test, leaks, own_data):
+    rows = [f"val/synthetic_0003.jpg,{in_val}", f"test/synthetic_0004.jpg,{in_test}", "train/synthetic_0001.jpg,gate,"]
     put(own_data / "tags.csv", "\n".join(["image,group,clip", *rows]))
-    assert codes(validate(own_data)) == ["leaked-frame"]
+    assert codes(validate(own_data)) == ["leaked-frame"] * leaks
 
 
 def test_frames_of_one_video_leak_and_another_video_of_that_sky_does_not(own_data):

@@ -192,7 +192,7 @@ def test_another_folder_of_the_same_name_does_not_take_over_a_workspace(small_da
     (root := choose_folder(first, None, None)).mkdir(parents=True)
     prepare(root, first, from_profile("default"))
     assert choose_folder(first, None, None) == choose_folder(second, root, None) == root
-    with pytest.raises(UsageError, match=r"was trained on .*north"):
+    with pytest.raises(UsageError, match=r"holds the data of .*north"):
         choose_folder(second, None, None)
     shutil.rmtree(first)  # it has only moved
     assert choose_folder(second, None, None) == root

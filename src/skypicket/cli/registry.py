@@ -50,6 +50,9 @@ def promote(
 
     root = find_workspace(name, workspace)
     with open_registry(name, root) as registry:
+        if not version and not registry.get(CANDIDATE):
+            registry.require_model()
+            raise UsageError(f"No version of {registry.name} is waiting. See `skypicket status`, or give --version.")
         challenger = registry.require(str(version or CANDIDATE))
         if override:
             outcome = promotion.override(registry, challenger.number, reason)

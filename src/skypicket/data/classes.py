@@ -15,7 +15,7 @@ def settle_classes(everything: Iterable[Labels], settings: DataSettings) -> tupl
     rules = {rule: _parse(rule) for rule in (*settings.rename, *(f"{name}=" for name in settings.drop))}
     changed: Counter[str] = Counter()
     declared: dict[str, None] = {}
-    seen, met = set(), set()
+    seen, met = set(), Counter[str]()
 
     def settled(name: str, media: str, boxes: int) -> str:
         seen.add(name := "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).strip())
@@ -34,7 +34,7 @@ def settle_classes(everything: Iterable[Labels], settings: DataSettings) -> tupl
             declared |= dict.fromkeys(settled(name, labels.media, 0) for name in labels.classes)
         renamed = (box._replace(name=settled(box.name, labels.media, 1)) for box in labels.boxes)
         labels.boxes = [box for box in renamed if box.name]
-        met |= {box.name for box in labels.boxes}
+        met.update(box.name for box in labels.boxes)
     if unused := [rule for rule in rules if rule not in changed]:
         message = f"{unused[0].rstrip('=')} in data.rename or data.drop fits no class. The classes are {sorted(seen)}."
         raise RefusalError("layout", message)
@@ -50,7 +50,10 @@ def settle_classes(everything: Iterable[Labels], settings: DataSettings) -> tupl
         None,
         [
             *declared,
-            *sorted(met - {*declared}, key=lambda name: (name.zfill(4) if name.isdigit() else key(name), name)),
+            *sorted(
+                met.keys() - declared,
+                key=lambda name: (name.zfill(4) if name.isdigit() else key(name), -met[name], name),
+            ),
         ],
     ):
         if (first := spellings.setdefault(key(name), name)) != name:

@@ -17,15 +17,16 @@ WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as pandas writes one
 CLIP_TAGS = ("group", "clip")
 HEADER = re.compile(r"""(^|[,;\t|])[\s"]*image[\s"]*([,;\t|]|$)""", re.IGNORECASE)
 VIDEO_FRAMES = " frames"  # follows a video's name, as the folder of its frames
+Spellings = dict[tuple[str, str], str]  # a column and a folded value → that value as it was first typed
 
 
 def read_tags(tree: Tree, frames: Sequence[Frame]) -> tuple[Tags, list[Finding]]:
     """Each source may have its own file. A video's tags go to all its frames."""
     by_media: Tags = defaultdict(dict)
-    findings = []
+    findings, spellings = [], Spellings()
     for file in tree.files:
         if key(posixpath.basename(file)) == TAGS:
-            own, found = _read_file(tree, file)
+            own, found = _read_file(tree, file, spellings)
             findings += found
             for column, values in own.items():
                 # Two sources may each have a clip `1`.
@@ -39,7 +40,7 @@ def read_tags(tree: Tree, frames: Sequence[Frame]) -> tuple[Tags, list[Finding]]
     return tags, findings
 
 
-def _read_file(tree: Tree, file: str) -> tuple[Tags, list[Finding]]:
+def _read_file(tree: Tree, file: str, spellings: Spellings) -> tuple[Tags, list[Finding]]:
     """An image is named by its path, or by any ending of it that fits no other image."""
 
     def refuse(message: str, line: int | None) -> tuple[Tags, list[Finding]]:
@@ -61,7 +62,6 @@ def _read_file(tree: Tree, file: str) -> tuple[Tags, list[Finding]]:
         return refuse("The first row must name each column once, and one of them `image`.", line)
     tags: Tags = {name: {} for name in columns if name not in ("image", "")}
     unmatched = []
-    spellings: dict[tuple[str, str], str] = {}
     for line, row in rows[1:]:
         if any(row[len(columns) :]):
             return refuse(f"The row has more than {len(columns)} cells. Quote a value that holds {delimiter!r}.", line)

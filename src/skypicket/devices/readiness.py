@@ -28,7 +28,7 @@ NEEDS = (
         "sudo apt install nvidia-jetpack, or pip install opencv-python-headless",
     ),
     Need(
-        "A back end",
+        "a back end",
         _HAS.format(["tensorrt", "openvino", "onnxruntime"]),
         "Install TensorRT, or pip install onnxruntime",
     ),
@@ -37,7 +37,7 @@ NEEDS = (
         "import os, shutil; assert shutil.disk_usage(os.path.expanduser('~')).free > 2e9",
         "Free some.",
     ),
-    Need("A Jetson's system", "open('/etc/nv_tegra_release')", "Only a Jetson meets a policy that names one.", True),
+    Need("a Jetson's system", "open('/etc/nv_tegra_release')", "Only a Jetson meets a policy that names one.", True),
     Need(
         "TensorRT 10 or 11",
         "import tensorrt as t; assert t.__version__[:3] in ('10.', '11.')",

@@ -32,7 +32,5 @@ def load_network(folder: Path, *, unpruned: bool = False) -> Network:
     network = Network(description["model"], description["classes"])
     if description["pruned"] and not unpruned:
         split_halves(network)
-        load_narrower(network, load_file(folder / WEIGHTS))
-    else:
-        network.load_state_dict(load_file(folder / (UNPRUNED_WEIGHTS if description["pruned"] else WEIGHTS)))
+    load_narrower(network, load_file(folder / (UNPRUNED_WEIGHTS if description["pruned"] and unpruned else WEIGHTS)))
     return network

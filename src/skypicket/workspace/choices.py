@@ -50,9 +50,9 @@ def choose_folder(data: Path | None, workspace: Path | None, profile: str | None
 def _refuse_a_namesake(data: Path, root: Path) -> None:
     """Another site's folder of the same name would replace this one's data, and then contest its champion."""
     earlier = Path(os.fsdecode((root / DATA_SOURCE).read_bytes()))
-    if root / DATA not in (data, earlier) and earlier != data and earlier.exists():
+    if data not in (root / DATA, earlier) and earlier.exists():
         raise UsageError(
-            f"{root} was trained on {earlier}. Give it as --workspace to retrain that detector on {data}, "
+            f"{root} holds the data of {earlier}. Give it as --workspace to retrain that detector on {data}, "
             "or give a new --workspace for another detector."
         )
 

@@ -60,6 +60,7 @@ def prepare(root: Path, data: Path | None, settings: Settings, *, with_study: bo
         (root / STUDY_PIPELINE).write_text(render_study_pipeline(with_sample), encoding="utf-8")
     if data:
         _take_in(root, data)
+    if data and data != root / DATA:
         (root / PRIVATE).mkdir(exist_ok=True)
         (root / DATA_SOURCE).write_bytes(bytes(data))
     commit(root, "Set up a run")

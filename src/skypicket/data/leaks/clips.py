@@ -31,7 +31,7 @@ def roboflow_source(path: str) -> str | None:
 
 def find_clips(frames: Sequence[Frame], tags: Tags, thumbnails: Thumbnails) -> tuple[dict[int, str], list[Finding]]:
     """Frame → its clip, for the frames that have one."""
-    tagged = {path: clip for column in reversed(CLIP_TAGS) for path, clip in tags.get(column, {}).items()}
+    tagged = _tagged_clips(tags)
     firsts: dict[str, str] = {}
     clips, given = defaultdict(list), {}
     for index, frame in enumerate(frames):
@@ -56,6 +56,14 @@ def find_clips(frames: Sequence[Frame], tags: Tags, thumbnails: Thumbnails) -> t
             findings.append(Finding("long-clip", f"{message} Add other videos.", frames[members[0]].path))
         clip_of |= {at: f"{name} {n // length}" if n >= length else name for n, at in enumerate(members)}
     return clip_of, findings
+
+
+def _tagged_clips(tags: Tags) -> dict[str, str]:
+    """A group takes in the whole clip of each of its images."""
+    groups, clips = (tags.get(column, {}) for column in CLIP_TAGS)
+    grouped = {path: f"group {group}" for path, group in groups.items()}
+    group_of = {clips[path]: group for path, group in grouped.items() if path in clips}
+    return {path: group_of.get(clip, clip) for path, clip in clips.items()} | grouped
 
 
 def _families(frames: Sequence[Frame]) -> Iterator[tuple[str, bool, list[int]]]:

@@ -48,7 +48,7 @@ def _describe(figures: dict[str, Any]) -> str:
             "{model}, {precision}, on {backend}: {frames} frames of ".format(**figures)
             + f"{width}×{height}"
             + (f", in {figures['looks']} looks each" if figures["looks"] > 1 else ""),
-            "{processor}, {cores} cores".format(**device),
+            "{processor}, {cores}-core".format(**device),
             f"{'ms':<12}" + "".join(f"{f'p{share}':>9}" for share in PERCENTILES),
             *rows,
             "{fps:.1f} frames a second. Cold start {cold_start_ms:.0f} ms. Peak memory {peak_memory_mb:.0f} MB.".format(
