@@ -251,6 +251,6 @@ def test_the_models_command():
     assert find_variant("lams-m+mses").summary == "lams-m with mses"
     rows = run_json("models", "lams-yolo", "yolo11n", "--classes", "2")
     assert [(row["name"], row["parameters"], row["gflops"]) for row in rows] == [
-        ("lams-yolo", 2327902, 5.14),
-        ("yolo11n", 2582542, 6.31),
+        ("lams-yolo", 2327902, 5.141),
+        ("yolo11n", 2582542, 6.312),
     ]
