@@ -5,19 +5,26 @@ stages:
     cmd: exec skypicket step fingerprint
     always_changed: true
     outs:
-      - out/fingerprints:
+      - out/fingerprints/fingerprint:
+          cache: false
+  fingerprint-release:
+    desc: Hash the code and outside state that each step depends on
+    cmd: exec skypicket step fingerprint-release
+    always_changed: true
+    outs:
+      - out/fingerprints/fingerprint-release:
           cache: false
   sample:
     cmd: exec skypicket step sample
     deps:
-      - out/fingerprints/sample.json
+      - out/fingerprints/fingerprint/sample.json
     outs:
       - out/sample
   validate:
     cmd: exec skypicket step validate --data out/sample
     deps:
       - out/sample
-      - out/fingerprints/validate.json
+      - out/fingerprints/fingerprint/validate.json
     params:
       - data
       - train.image_size
@@ -30,7 +37,7 @@ stages:
     cmd: exec skypicket step train ${item.model} --data out/sample
     deps:
       - out/validate/dataset.json
-      - out/fingerprints/train.json
+      - out/fingerprints/fingerprint-release/train.json
     params:
       - train
     outs:
@@ -40,7 +47,7 @@ stages:
     deps:
       - out/validate/dataset.json
       - out/train
-      - out/fingerprints/select.json
+      - out/fingerprints/fingerprint-release/select.json
     params:
       - models
     outs:
@@ -50,7 +57,7 @@ stages:
     deps:
       - out/validate/dataset.json
       - out/select
-      - out/fingerprints/prune.json
+      - out/fingerprints/fingerprint-release/prune.json
     params:
       - prune
       - target
@@ -64,7 +71,7 @@ stages:
     deps:
       - out/validate/dataset.json
       - out/prune
-      - out/fingerprints/distill.json
+      - out/fingerprints/fingerprint-release/distill.json
     params:
       - distill
     outs:
@@ -74,11 +81,13 @@ stages:
     deps:
       - out/validate/dataset.json
       - out/distill
-      - out/fingerprints/export.json
+      - out/fingerprints/fingerprint-release/export.json
     params:
       - export
       - target
       - field.clips
+      - data.rename
+      - data.drop
     outs:
       - out/export
   evaluate:
@@ -87,7 +96,7 @@ stages:
       - out/validate/dataset.json
       - out/validate/tags.json
       - out/export
-      - out/fingerprints/evaluate.json
+      - out/fingerprints/fingerprint-release/evaluate.json
     params:
       - evaluate
     outs:
@@ -98,10 +107,12 @@ stages:
       - out/validate/dataset.json
       - out/export
       - out/evaluate
-      - out/fingerprints/accept.json
+      - out/fingerprints/fingerprint-release/accept.json
     params:
       - accept
       - field
+      - data.rename
+      - data.drop
       - target.device
       - target.camera
     outs:
@@ -111,7 +122,7 @@ stages:
     deps:
       - out/export
       - out/accept
-      - out/fingerprints/register.json
+      - out/fingerprints/fingerprint-release/register.json
     params:
       - registry
     outs:
@@ -121,7 +132,7 @@ stages:
     deps:
       - out/validate/dataset.json
       - out/register
-      - out/fingerprints/promote.json
+      - out/fingerprints/fingerprint-release/promote.json
     params:
       - accept
     always_changed: true

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from skypicket.acceptance.field_trial import try_in_field
-from skypicket.config.settings import FieldSettings
+from skypicket.config.settings import DataSettings, FieldSettings
 from skypicket.export.alert_tuning import with_tuned_alerts
 from skypicket.models.trained import write_seen_images
 from skypicket.runtime.bundle import Bundle
@@ -24,8 +24,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Bundle.open(shutil.copytree(arguments.bundle, Path(scratch, "bundle")))
         write_seen_images(copy.folder, [])
-        bundle = with_tuned_alerts(copy.resealed(), arguments.clips)
-        test = try_in_field(bundle, FieldSettings(clips=str(arguments.clips)), Path(scratch)) or {}
+        bundle = with_tuned_alerts(copy.resealed(), arguments.clips, DataSettings())
+        test = try_in_field(bundle, FieldSettings(clips=str(arguments.clips)), DataSettings(), Path(scratch)) or {}
     falsely = [alert["clip"] for alert in test.pop("worst_false_alerts", ())]
     val = bundle.lineage.get("alert_tuning", {}).get("val")
     print(json.dumps({"val": val, "test": test, "worst_false_alerts_in": falsely}))

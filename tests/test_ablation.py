@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import BRIEF, call, run_json, sets
+from support import BRIEF, call, free_port, run_json, sets
 
 from skypicket.ablation.table import build_rows
 from skypicket.config.parsing import from_profile, with_overrides
@@ -17,7 +17,8 @@ from skypicket.reports.study_table import table_cells
 
 @pytest.fixture(scope="module")
 def study(small_data, tmp_path_factory):
-    settings = sets(*BRIEF, "ablation.steps=2", "ablation.seeds=[3, 5]")
+    off = f"accept.targets=ssh://guard@127.0.0.1:{free_port()}"  # a study needs no device
+    settings = sets(*BRIEF, "ablation.steps=2", "ablation.seeds=[3, 5]", off)
     return run_json(
         "ablate", "yolo11n,yolo11n+dyt", small_data, "--workspace", tmp_path_factory.mktemp("study"), *settings
     )

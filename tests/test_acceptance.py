@@ -47,7 +47,9 @@ class Bench:
         return read_policy(str(self.root / "policy.yaml"))
 
     def accept(self, address, policy="device: {camera_fps: 500}"):
-        settings = AcceptanceSettings(policy="", targets=[TargetSettings(device=address)], field=FieldSettings())
+        settings = AcceptanceSettings(
+            policy="", targets=[TargetSettings(device=address)], field=FieldSettings(), data=DataSettings()
+        )
         scores = {"bundle": self.bundle.digest, "split": "test", "map50": 1, "recall": 1}
         return try_bundle(self.bundle, self.dataset, scores, settings, self.policy(policy), self.root / "out")
 

@@ -5,7 +5,7 @@ import pytest
 from support import call, fixed_bundle, found, validate, write_video
 
 from skypicket.acceptance.field_trial import try_in_field
-from skypicket.config.settings import FieldSettings
+from skypicket.config.settings import DataSettings, FieldSettings
 from skypicket.data.footage import labelled_clips, mined_videos
 from skypicket.data.pictures import frame_digest
 from skypicket.evaluation.field import ClipOutcome, summarise
@@ -33,7 +33,7 @@ def settings(tmp_path):
 
 
 def test_only_an_alert_on_the_drone_counts_and_every_other_is_false(bundle, settings, tmp_path):
-    figures = try_in_field(bundle, settings, tmp_path / "out")
+    figures = try_in_field(bundle, settings, DataSettings(), tmp_path / "out")
     assert (figures["flights"], figures["alerted"], figures["missed"]) == (2, 1, ["test/missed.mp4"])
     assert (figures["seconds_to_alert"], figures["hours"]) == pytest.approx((4 / 30, 6 / 3600))
     assert (figures["false_alerts"], figures["false_alerts_per_hour"]) == (3, pytest.approx(1800))
@@ -43,8 +43,17 @@ def test_a_clip_labelled_on_every_fifth_frame_gives_the_same_answer(bundle, tmp_
     layouts.clip(tmp_path / "clips", [[("drone", BOX)]] * 31)
     labels = tmp_path / "clips/sky.txt"
     labels.write_text("\n".join(labels.read_text().splitlines()[::5]))
-    figures = try_in_field(bundle, FieldSettings(clips=str(tmp_path / "clips")), tmp_path)
+    figures = try_in_field(bundle, FieldSettings(clips=str(tmp_path / "clips")), DataSettings(), tmp_path)
     assert (figures["alerted_share"], figures["hours"]) == pytest.approx((1, 31 / 30 / 3600))
+
+
+def test_clips_are_renamed_as_the_dataset_is(bundle, tmp_path):
+    for length, name in enumerate(("drone", "Quad", "toy-drone"), start=10):
+        layouts.clip(tmp_path / "clips", [[(name, BOX)]] * length, name)
+    renaming = DataSettings(rename=["quad=drone", "only in the images=bird"], drop=["toy-drone"])
+    figures = try_in_field(bundle, FieldSettings(clips=str(tmp_path / "clips")), renaming, tmp_path)
+    assert (figures["flights"], figures["alerted"]) == (2, 2)
+    assert [alert["clip"] for alert in figures["worst_false_alerts"]] == ["toy-drone.mp4"]
 
 
 def test_the_bound_is_poissons():
@@ -55,18 +64,18 @@ def test_the_bound_is_poissons():
 
 
 def test_false_alerts_become_backgrounds_and_their_video_then_stops_counting(bundle, settings, own_data, tmp_path):
-    try_in_field(bundle, settings, own_data)
+    try_in_field(bundle, settings, DataSettings(), own_data)
     dataset = validate(own_data).dataset
     [background] = [frame for frame in dataset.frames if frame.path.startswith("backgrounds/")]
     assert (background.split, len(background.xyxy)) == ("train", 0)
     write_seen_images(bundle.folder, [frame_digest(file_digest(tmp_path / "clips/test/bird.mp4"), 7)])
     retrained = bundle.resealed(lineage={"mined_videos": mined_videos(dataset)})
-    assert try_in_field(retrained, settings, tmp_path / "out")["clips"] == 2
+    assert try_in_field(retrained, settings, DataSettings(), tmp_path / "out")["clips"] == 2
 
 
 def test_drone_free_video_that_was_trained_on_as_labelled_video_does_not_count(bundle, settings, tmp_path):
     write_seen_images(bundle.folder, [frame_digest(file_digest(tmp_path / "quiet/night.mp4"), 80)])
-    assert try_in_field(bundle.resealed(), settings, tmp_path / "out")["clips"] == 3
+    assert try_in_field(bundle.resealed(), settings, DataSettings(), tmp_path / "out")["clips"] == 3
 
 
 def test_tuning_finds_the_rule_that_parts_drones_from_birds(tmp_path):
@@ -80,7 +89,7 @@ def test_tuning_finds_the_rule_that_parts_drones_from_birds(tmp_path):
 
     for name in ("bird", "drone"):
         layouts.clip(tmp_path, [[(name, BOX)]] * 40, name)
-    rule, figures = tune_alerts(Scripted(), labelled_clips(tmp_path))
+    rule, figures = tune_alerts(Scripted(), labelled_clips(tmp_path, DataSettings()))
     assert (rule, figures["alerted"], figures["false_alerts"]) == ({"frames": 5, "score": 0.5}, 1, 0)
 
 

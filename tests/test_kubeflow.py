@@ -58,7 +58,7 @@ def dvc_graph(text):
     return {
         name: with_data({dep.removeprefix("out/").split("/")[0] for dep in stage["deps"]} - {"fingerprints"})
         for name, stage in parse_yaml(text, "dvc.yaml")["stages"].items()
-        if name != "fingerprint"
+        if not name.startswith("fingerprint")
     }
 
 

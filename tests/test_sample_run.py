@@ -149,7 +149,13 @@ def test_a_change_of_code_reruns_the_steps_that_use_it(outcome, place):
     with (place["cwd"] / "site/skypicket/acceptance/gates.py").open("a") as file:
         file.write("# changed\n")
     ran = call("dvc", "repro", cwd=outcome["workspace"], env=place["env"]).stdout
-    assert re.findall(r"Running stage '(.*)'", ran) == ["fingerprint", "accept", "register", "promote"]
+    assert re.findall(r"Running stage '(.*)'", ran) == [
+        "fingerprint",
+        "fingerprint-release",
+        "accept",
+        "register",
+        "promote",
+    ]
 
 
 def test_the_champion_can_be_trained_further(outcome, place):

@@ -61,7 +61,7 @@ def test_one_setting_reruns_only_what_depends_on_it(workspace):
     params = workspace / "params.yaml"
     params.write_text(params.read_text().replace("threshold: auto", "threshold: 0.77"))
     ran = re.findall(r"Running stage '(.*)'", call("dvc", "repro", cwd=workspace).stdout)
-    assert ran == ["fingerprint", "export", "evaluate", "accept", "register", "promote"]
+    assert ran == ["fingerprint", "fingerprint-release", "export", "evaluate", "accept", "register", "promote"]
     diff = json.loads(call("dvc", "metrics", "diff", "--json", cwd=workspace).stdout)
     assert diff["out/evaluate/metrics.json"]["threshold"]["new"] == 0.77
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from skypicket.config.settings import FieldSettings
+from skypicket.config.settings import DataSettings, FieldSettings
 from skypicket.data.footage import HASH_LENGTH, Clip, drone_free_clips, labelled_clips, mined_name
 from skypicket.data.pictures import frame_count, frame_digest
 from skypicket.evaluation.field import ClipOutcome, detect_through, summarise, watch
@@ -20,15 +20,15 @@ MOST_LISTED = 24
 MOST_BACKGROUNDS_PER_CLIP = 200
 
 
-def field_clips(settings: FieldSettings) -> list[Clip]:
-    labelled = labelled_clips(Path(settings.clips)) if settings.clips else []
+def field_clips(settings: FieldSettings, data: DataSettings) -> list[Clip]:
+    labelled = labelled_clips(Path(settings.clips), data) if settings.clips else []
     drone_free = drone_free_clips(Path(settings.drone_free)) if settings.drone_free else []
     return [clip for clip in (*labelled, *drone_free) if clip.split == "test"]
 
 
-def try_in_field(bundle: Bundle, settings: FieldSettings, out: Path) -> Record | None:
+def try_in_field(bundle: Bundle, settings: FieldSettings, data: DataSettings, out: Path) -> Record | None:
     """The frames of drone-free video that raised an alert are saved in `out`, to be trained on."""
-    if not (clips := field_clips(settings)):
+    if not (clips := field_clips(settings, data)):
         return None
     detector, rule = Detector.from_bundle(bundle), AlertRule(drone_classes(bundle.classes), **bundle.alert)
     seen, outcomes = read_seen_images(bundle.folder), []

@@ -46,7 +46,7 @@ def try_bundle(
         except SkypicketError as error:
             figures = {"fault": str(error)}
         targets.append({"address": each.device, **figures})
-    evidence = {"test": scores, "targets": targets, "field": try_in_field(bundle, settings.field, out)}
+    evidence = {"test": scores, "targets": targets, "field": try_in_field(bundle, settings.field, settings.data, out)}
     gates = judge(bundle.digest, evidence, policy)
     return {
         "format_version": FORMAT_VERSION,

@@ -52,7 +52,7 @@ def accept(
     for earlier in (ACCEPTANCE, JUNIT):  # or a pass would outlive a test that cannot start
         (out / earlier).unlink(missing_ok=True)
     bundle = open_model(model, workspace)
-    field_clips(settings.field)  # fails now, not after the devices
+    field_clips(settings.field, settings.data)  # fails now, not after the devices
     dataset, split = read_for_scoring(data, settings.data)
     scores = report_on_bundle(bundle, dataset, split, settings.evaluate, out)
     verdict = try_bundle(bundle, dataset, scores, settings.acceptance, rules, out)

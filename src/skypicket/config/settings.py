@@ -241,6 +241,7 @@ class CompressionSettings(Section):
     prune: PruneSettings
     export: ExportSettings
     field: FieldSettings
+    data: DataSettings  # renames the classes of the field's clips
 
 
 class AcceptanceSettings(Section):
@@ -249,6 +250,7 @@ class AcceptanceSettings(Section):
     policy: str
     targets: list[TargetSettings]
     field: FieldSettings
+    data: DataSettings  # renames the classes of the field's clips
 
 
 class Settings(Section):
@@ -277,13 +279,15 @@ class Settings(Section):
 
     @property
     def compression(self) -> CompressionSettings:
-        return CompressionSettings(target=self.target, prune=self.prune, export=self.export, field=self.field)
+        return CompressionSettings(
+            target=self.target, prune=self.prune, export=self.export, field=self.field, data=self.data
+        )
 
     @property
     def acceptance(self) -> AcceptanceSettings:
         devices = self.accept.targets or [self.target.device]
         targets = [TargetSettings(device=device, camera=self.target.camera) for device in devices]
-        return AcceptanceSettings(policy=self.accept.policy, targets=targets, field=self.field)
+        return AcceptanceSettings(policy=self.accept.policy, targets=targets, field=self.field, data=self.data)
 
     @property
     def cell(self) -> TrainSettings:

@@ -8,6 +8,7 @@ import numpy as np
 
 from skypicket.config.settings import DataSettings
 from skypicket.data.archives import list_with_archives, temporary_media
+from skypicket.data.classes import Renamer
 from skypicket.data.dataset import Dataset
 from skypicket.data.files import dataset_root
 from skypicket.data.formats.survey import Survey
@@ -31,12 +32,15 @@ class Clip:
     drones: dict[int, Floats] | None  # labelled frame → its drones' boxes. None if the whole video is free of them
 
 
-def labelled_clips(folder: Path) -> list[Clip]:
-    """A clip in no split is test."""
+def labelled_clips(folder: Path, data: DataSettings) -> list[Clip]:
+    """A clip in no split is test. Its classes are renamed as the dataset's are."""
     tree = Tree(list_with_archives(dataset_root(folder), temporary_media())[0])
     survey, videos = Survey(tree, None), set(tree.videos)
     items = [item for item in take_inventory(tree, survey, DataSettings())[0] if item.media in videos]
-    names = sorted({box.name for item in items for labels in item.labellings[0] for box in labels.boxes})
+    rename, frames = Renamer(data), [labels for item in items for labels in item.labellings[0]]
+    for labels in frames:
+        rename.relabel(labels)
+    names = sorted({box.name for labels in frames for box in labels.boxes})
     drones = {names[index] for index in drone_classes(names, only_class=False)}
     if not drones:
         raise SkypicketError(f"{folder} has no video with labelled drones. Its classes are {names}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from skypicket.config.settings import DataSettings
 from skypicket.data.footage import Clip, labelled_clips
 from skypicket.evaluation.field import ClipOutcome, detect_through, summarise, watch
 from skypicket.progress import say, track
@@ -21,8 +22,8 @@ SCORES = (0.4, 0.5, 0.6, 0.7)
 MISSED, LATE, FALSE = 2, 0.5, 1  # the cost of each
 
 
-def with_tuned_alerts(bundle: Bundle, folder: Path) -> Bundle:
-    clips = [clip for clip in labelled_clips(folder) if clip.split == "val"]
+def with_tuned_alerts(bundle: Bundle, folder: Path, data: DataSettings) -> Bundle:
+    clips = [clip for clip in labelled_clips(folder, data) if clip.split == "val"]
     if not any(len(boxes) for clip in clips for boxes in (clip.drones or {}).values()):
         say(f"{folder} has no val clip with a drone, so the alerts are not tuned.", "yellow")
         return bundle

@@ -77,7 +77,7 @@ def run(context: Context, settings: CompressionSettings, data: Path, dataset: Pa
     shutil.copy(dataset / HELD_OUT, out)
     bundle = bundle.resealed(lineage=lineage)
     if settings.field.clips:
-        bundle = with_tuned_alerts(bundle, Path(settings.field.clips))
+        bundle = with_tuned_alerts(bundle, Path(settings.field.clips), settings.data)
     context.run.set_tags({"bundle_hash": bundle.digest, "chosen": chosen["name"], "reason": reason})
     context.run.log_metrics({"threshold": bundle.threshold, **score_metrics("val", chosen["val"])})
     say(f"Exported {bundle.model} at {bundle.input_hw[1]}×{bundle.input_hw[0]}, and timed it on {target}. {reason}")

@@ -28,7 +28,9 @@ _CELL_PARAMS = (
     "ablation.epochs",
 )
 _PRUNE_PARAMS = ("prune", "target", "export.precisions", "export.windows", "export.nms_iou")
-_ACCEPT_PARAMS = ("accept", "field", "target.device", "target.camera")
+_RENAMING = ("data.rename", "data.drop")
+_EXPORT_PARAMS = ("export", "target", "field.clips", *_RENAMING)
+_ACCEPT_PARAMS = ("accept", "field", *_RENAMING, "target.device", "target.camera")
 _VALIDATE = Step("validate", "validation", {"data": DATA}, params=("data", "train.image_size"), remembers=True)
 RELEASE = (
     _VALIDATE,
@@ -36,7 +38,7 @@ RELEASE = (
     Step("select", "models", {**_DATASET, "trained": "train"}),
     Step("prune", "compression", {**_DATASET, "selected": "select"}, params=_PRUNE_PARAMS),
     Step("distill", "distill", {**_DATASET, "pruned": "prune"}),
-    Step("export", "compression", {**_DATASET, "distilled": "distill"}, params=("export", "target", "field.clips")),
+    Step("export", "compression", {**_DATASET, "distilled": "distill"}, params=_EXPORT_PARAMS),
     Step("evaluate", "evaluate", {**_DATASET, "bundle": "export"}, reads_tags=True),
     Step("accept", "acceptance", {**_DATASET, "bundle": "export", "evaluation": "evaluate"}, params=_ACCEPT_PARAMS),
     Step("register", "registry", {"bundle": "export", "acceptance": "accept"}),

@@ -33,7 +33,7 @@ def anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, object
             for key, path in settings.field
             if path and path != getattr(kept.field, key)
         }
-        field_clips(FieldSettings(**places))  # fails now, not after training
+        field_clips(FieldSettings(**places), settings.data)  # fails now, not after training
         values |= {f"field.{key}": path for key, path in places.items()}
     if (annotations := settings.ablation.annotations) and annotations != kept.ablation.annotations:
         values["ablation.annotations"] = str(Path(annotations).expanduser().resolve(strict=True))

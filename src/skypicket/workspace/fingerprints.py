@@ -13,36 +13,42 @@ from skypicket.records import Record, digest_of, write_json
 from skypicket.release.location import database_file, is_registered, local_weights, tracking_uri, without_password
 from skypicket.runtime.bundle import BUNDLE_TAG, Bundle, file_digest
 from skypicket.steps.code_version import code_hash
-from skypicket.steps.graph import STEPS
-from skypicket.workspace.layout import FINGERPRINTS, PRIVATE
+from skypicket.workspace.layout import FINGERPRINTED, PRIVATE, RELEASE_FINGERPRINT, fingerprint_of
 
 
-def write_fingerprints(settings: Settings) -> None:
+def write_fingerprints(stage: str, settings: Settings) -> None:
     """One file per step, in the current folder's workspace."""
-    uri = tracking_uri(Path())
+    machine = {"device": describe_device(LOCAL), "backend": os.environ.get("SKYPICKET_BACKEND")}
+    outside = _for_a_release(settings, machine) if stage == RELEASE_FINGERPRINT else _for_a_study(settings, machine)
+    for step in FINGERPRINTED[stage]:
+        write_json(fingerprint_of(step), {"code": code_hash(step), **outside.get(step, {})})
+
+
+def _for_a_study(settings: Settings, machine: Record) -> dict[str, Record]:
     external = filter(None, [*(file for _, file in settings.ablation.prediction_files), settings.ablation.annotations])
-    addresses = [each.device for each in settings.acceptance.targets]
+    return {"compare": {**machine, "predictions": [_listing(str(file)) for file in external]}}
+
+
+def _for_a_release(settings: Settings, machine: Record) -> dict[str, Record]:
+    uri, addresses = tracking_uri(Path()), [each.device for each in settings.acceptance.targets]
     # Asking now finds a device that is off before any training, and not after it.
-    devices = {address: describe_device(address) for address in {LOCAL, settings.target.device, *addresses}}
+    remote = {settings.target.device, *addresses} - {LOCAL}
+    devices = {LOCAL: machine["device"]} | {address: describe_device(address) for address in remote}
     policy = read_policy(settings.accept.policy)
     stop_if_unfit(policy, {address: devices[address] for address in addresses})
-    machine = {"device": devices[LOCAL], "backend": os.environ.get("SKYPICKET_BACKEND")}
     timed, clips = machine | {"target": devices[settings.target.device]}, _listing(settings.field.clips)
     evidence = {
         "targets": [devices[address] for address in addresses],
         "video": [clips, _listing(settings.field.drone_free)],
     }
-    outside: dict[str, Record] = {
+    return {
         "train": {"weights": _weights_identity(settings, uri)},
         "prune": timed,
         "export": {**timed, "clips": clips},
         "evaluate": {**machine, "second_dataset": _listing(settings.evaluate.second_dataset)},
-        "compare": {**machine, "predictions": [_listing(str(file)) for file in external]},
         "accept": {**machine, **evidence, "policy": policy.model_dump()},
         "register": {"registry": _registry_identity(uri)},
     }
-    for step in ("sample", *STEPS):
-        write_json(FINGERPRINTS / f"{step}.json", {"code": code_hash(step), **outside.get(step, {})})
 
 
 def _listing(place: str | None) -> str | None:

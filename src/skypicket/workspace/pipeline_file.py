@@ -10,7 +10,7 @@ from skypicket.data.dataset import DATASET_FILE, TAGS_FILE
 from skypicket.models.trained import CURVES
 from skypicket.reports.files import METRICS, PR_CURVES
 from skypicket.steps.graph import ABLATION, DATA, RELEASE, Step
-from skypicket.workspace.layout import FINGERPRINTS, input_from, output_of
+from skypicket.workspace.layout import FINGERPRINTED, FINGERPRINTS, fingerprint_of, input_from, output_of
 
 HEADER = "# Written by Skypicket, which replaces it on every run. Change params.yaml instead.\n"
 # Without `exec` a shell stands between DVC and the step, which then cannot tell that DVC was killed.
@@ -20,17 +20,18 @@ STEP_COMMAND = "exec skypicket step"
 def render_pipeline(with_sample: bool) -> str:
     """With the sample, a stage makes the data. Otherwise `data.dvc` holds it."""
     stages: dict[str, Any] = {
-        "fingerprint": {
+        stage: {
             "desc": "Hash the code and outside state that each step depends on",
-            "cmd": f"{STEP_COMMAND} fingerprint",
+            "cmd": f"{STEP_COMMAND} {stage}",
             "always_changed": True,
-            "outs": [{FINGERPRINTS.as_posix(): {"cache": False}}],
+            "outs": [{(FINGERPRINTS / stage).as_posix(): {"cache": False}}],
         }
+        for stage in FINGERPRINTED
     }
     if with_sample:
         stages["sample"] = {
             "cmd": f"{STEP_COMMAND} sample",
-            "deps": [_fingerprint("sample")],
+            "deps": [fingerprint_of("sample").as_posix()],
             "outs": [output_of("sample").as_posix()],
         }
     stages |= {step.name: _stage(step, with_sample) for step in RELEASE}
@@ -79,12 +80,8 @@ def _stage(step: Step, with_sample: bool) -> dict[str, Any]:
     return {
         **({"matrix": {name: f"${{{key}}}" for name, key in step.matrix.items()}} if cell else {}),
         "cmd": " ".join([STEP_COMMAND, step.name, *cell, *(["--data", data.as_posix()] if with_sample else [])]),
-        "deps": [*(path.as_posix() for path in inputs), _fingerprint(step.name)],
+        "deps": [path.as_posix() for path in (*inputs, fingerprint_of(step.name))],
         "params": list(step.params or [step.settings]),
         **({"always_changed": True} if step.live else {}),
         "outs": [{out: {"persist": True}} if step.remembers else out],
     }
-
-
-def _fingerprint(step: str) -> str:
-    return (FINGERPRINTS / f"{step}.json").as_posix()

@@ -10,7 +10,7 @@ from skypicket.records import digest_of
 from skypicket.release.location import tracking_uri
 from skypicket.runtime.errors import UsageError
 from skypicket.steps.graph import DATA, STEPS
-from skypicket.workspace.layout import DATA_POINTER, PRIVATE, input_from, output_of
+from skypicket.workspace.layout import DATA_POINTER, FINGERPRINTED, PRIVATE, input_from, output_of
 
 
 def run_stage(name: str, cell: list[str], data: Path) -> None:
@@ -18,10 +18,10 @@ def run_stage(name: str, cell: list[str], data: Path) -> None:
     if not Path(PARAMS).is_file():
         raise UsageError(f"There is no {PARAMS} here. Run `dvc repro` in a workspace, or `skypicket run` to make one.")
     settings = read_params(Path(PARAMS))
-    if name == "fingerprint":
+    if name in FINGERPRINTED:
         from skypicket.workspace.fingerprints import write_fingerprints
 
-        write_fingerprints(settings)
+        write_fingerprints(name, settings)
     elif name == "sample":
         from skypicket.steps import sample
 
