@@ -11,6 +11,7 @@ from skypicket.data.pictures import frame_digest
 from skypicket.evaluation.field import ClipOutcome, summarise
 from skypicket.export.alert_tuning import tune_alerts
 from skypicket.models.trained import write_seen_images
+from skypicket.reports.alert_summary import describe_alerts
 from skypicket.runtime.bundle import file_digest
 
 BOX, ELSEWHERE = (24, 16, 40, 28), (70, 40, 80, 50)
@@ -98,3 +99,11 @@ def test_detect_follows_the_bundles_rule(options, frames, bundle, tmp_path):
     bundle.resealed(alert={"frames": 8, "score": 0.95})
     lines = call("skypicket", "detect", bundle.folder, write_video(tmp_path / "a.mp4"), "--json", *options).stdout
     assert [alert["frame"] for line in lines.splitlines() for alert in json.loads(line)["alerts"]] == frames
+
+
+def test_the_summary_speaks_of_flights_only_if_there_were_any():
+    quiet = "False alerts: 0 in 60.0 minutes of video, which with 95% confidence is under 3.0 an hour."
+    assert describe_alerts(summarise([ClipOutcome("a", 3600)])) == quiet
+    assert describe_alerts(summarise([ClipOutcome("a", 3600, [0.5, 1.5, None])])) == (
+        f"Flights that raised an alert: 2 of 3, and 1 within a second (median 1.00 s). {quiet}"
+    )

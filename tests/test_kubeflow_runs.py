@@ -14,6 +14,7 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from support import BRIEF, REPOSITORY, call, run_json, running, sets, wait_until
 
 from skypicket.api import open_model
+from skypicket.config.parsing import from_profile, with_overrides
 from skypicket.data.sample import write_sample
 from skypicket.kubeflow.finish import finish_run
 from skypicket.kubeflow.parameters import Parameters
@@ -22,8 +23,9 @@ from skypicket.kubeflow.start import start_run
 from skypicket.kubeflow.tasks import take_snapshot
 from skypicket.records import read_json
 from skypicket.release.connection import connect
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.steps.graph import RELEASE
+from skypicket.workspace.setup import prepare
 
 IN_REPOSITORY = [*BRIEF, "accept.policy=policy.yaml"]
 
@@ -96,9 +98,11 @@ def runs_of(server, name):
 def test_release_gives_what_dvc_repro_gives(installed, repository, server, receiver, small_data, tmp_path, monkeypatch):
     monkeypatch.setenv("SKYPICKET_BACKEND", "onnxruntime")
     monkeypatch.setenv("SKYPICKET_WEBHOOK", receiver.url)
-    summary, _ = run_local(
+    summary, log = run_local(
         installed, "release", repository.url, "both", *sets(*IN_REPOSITORY), "--out", tmp_path / "kept"
     )
+    assert "Accepted on local" in log
+    assert [noise for noise in ("KFP Executor", "parameterValues", "Warning", "\x1b", "---") if noise in log] == []
     assert (summary["succeeded"], summary["promoted"], summary["version"]) == (True, True, 1)
     assert [body | {"out": summary["out"]} for _, body in receiver.posts] == [summary]
     assert [run.info.status for run in runs_of(server, "both")] == ["FINISHED"] * (
@@ -213,3 +217,18 @@ def test_the_exit_task_names_what_the_first_tasks_could_not_read(repository, ser
     assert "mian" in error_of(Parameters(repository.url, "unread", data_rev="mian", tracking_uri=server))
     repository.run("dvc", "push")
     assert Source.resolve(repository.url, "main").hash_of("data/images") == images
+
+
+def test_a_workspaces_gates_are_not_dropped_unnoticed(small_data, tmp_path):
+    root, uri = tmp_path / "w", f"sqlite:///{tmp_path}/mlflow.db"
+    root.mkdir()
+    changed = ["accept.targets=ssh://guard@mast", "data.drop=bird", "train.minutes=3"]
+    prepare(root, small_data, with_overrides(from_profile("default"), changed))
+
+    def start(settings, study=""):
+        return start_run("release", Parameters(str(root), "mast", "data", "HEAD", "default", settings, uri, study), "1")
+
+    with pytest.raises(UsageError, match=r"sets data.drop=.*bird.*, accept.targets=.*mast.*, but"):
+        start("")
+    assert json.loads(start("data.drop=bird accept.targets=local"))["settings"]["accept"]["targets"] == ["local"]
+    assert json.loads(start("data.drop=bird", "lams"))["settings"]["data"]["drop"] == ["bird"]

@@ -59,6 +59,15 @@ def test_a_device_pulls_the_champion_and_keeps_it_when_the_next_is_unsound(site,
 
     site.release(FINDS_ONE)
     assert (pull()[1], "already" in pull()[0]) == (1, True)
+    unknown = call(
+        "skypicket",
+        "pull",
+        f"models:/{site.name}@nope",
+        tmp_path / "opt",
+        env=os.environ | {"MLFLOW_TRACKING_URI": site.uri},
+        code=1,
+    )
+    assert "alias nope" in unknown.stderr
     site.release(FINDS_BOTH)
     said, found = pull(1, MLFLOW_TRACKING_PASSWORD="wrong")
     assert ("401" in said, found) == (True, 1)

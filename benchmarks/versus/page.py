@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 
@@ -60,17 +61,14 @@ def _estimate(values: Sequence[float]) -> str:
 
 
 def _plot(rows: Sequence[Record], baseline: tuple[float, float], path: Path) -> None:
-    figure = Figure((6.4, 3.8), layout="constrained")
+    figure = Figure((7.6, 3.8), layout="constrained")
     axes = figure.subplots()
     points = [(row["model"], row["ms"], row["each"], "#0b63ce") for row in rows]
     points.append(("YOLO11n, by ultralytics", baseline[0], [baseline[1]], "#c2410c"))
-    for index, (name, ms, seeds, colour) in enumerate(sorted(points, key=lambda point: point[1])):
+    for (name, ms, seeds, colour), marker in zip(points, cycle("osD^v<>P"), strict=False):
         axes.plot([ms] * len(seeds), seeds, "_-", color=colour, alpha=0.5)
-        axes.plot(ms, mean(seeds), "o", color=colour)
-        # Neighbours take turns above and below, so that their names do not collide.
-        axes.annotate(
-            name, (ms, mean(seeds)), (0, 8 if index % 2 == 0 else -16), textcoords="offset points", ha="center"
-        )
+        axes.plot(ms, mean(seeds), marker, color=colour, label=name)
+    figure.legend(loc="outside right upper", frameon=False)
     axes.set(xlabel="Milliseconds a frame", ylabel="Test mAP50", xlim=(0, 1.05 * axes.get_xlim()[1]))
     axes.margins(y=0.15)
     axes.grid(alpha=0.25)

@@ -62,7 +62,8 @@ def accept(
     else:
         summary.print_scores(scores)
         summary.print_field(verdict["field"])
-        summary.out.print(f"Report  {out / REPORT}")
+        if verdict["passed"]:  # a failure names the report itself
+            summary.out.print(f"Report  {out / REPORT}")
     return stop_unless_passed(verdict, out / REPORT)
 
 

@@ -11,8 +11,11 @@ from rich.console import Console
 from skypicket.evaluation.metrics import MEASURES
 from skypicket.records import Record
 from skypicket.release.location import CANDIDATE, CHAMPION, PREVIOUS, WORKSPACES, database_file
+from skypicket.reports.alert_summary import describe_alerts
 from skypicket.reports.study_table import HEADINGS, describe_study, table_cells
 
+# By default it starts a dozen more processes, for jobs and users that a workspace does not have.
+MLFLOW_UI = "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false mlflow ui --workers 1 --backend-store-uri"
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
@@ -36,16 +39,13 @@ def print_summary(outcome: Record) -> None:
     detect = f"skypicket detect models:/{name}@champion IMAGES --save DIR"
     out.print(f"  Bundle  {shown_path(outcome['bundle'])}")
     out.print(f"  Report  {shown_path(outcome['report'])}")
-    out.print(f"  MLflow  {f'mlflow ui --backend-store-uri {shlex.quote(uri)}' if database_file(uri) else uri}")
+    out.print(f"  MLflow  {f'{MLFLOW_UI} {shlex.quote(uri)}' if database_file(uri) else uri}")
     out.print(f"  Try it  {detect if named else f'{detect} --workspace {shlex.quote(workspace)}'}")
 
 
 def print_field(field: Record | None) -> None:
     if field and field["hours"]:
-        out.print(
-            "On video, {alerted} of {flights} flights raised an alert, and false alerts numbered {false_alerts}: "
-            "with 95% confidence, under {false_alerts_per_hour_bound:.1f} an hour.".format(**field)
-        )
+        out.print(describe_alerts(field))
 
 
 def print_promotion(outcome: Record) -> None:

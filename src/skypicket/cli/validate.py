@@ -30,7 +30,7 @@ def validate(
     refuse_output_inside(data, out)
     settings = with_overrides(Settings(), overrides or [], ("data", "train.image_size")).validation
     champion = open_model(against, workspace) if against else None
-    validation, record = report_on_data(data, settings, champion, temporary_media(), out)
+    validation, record = report_on_data(data.resolve().name, data, settings, champion, temporary_media(), out)
     if as_json:
         print(json.dumps(record | {"report": str(out.resolve() / REPORT)}))
     stop_if_refused(validation, out / REPORT)

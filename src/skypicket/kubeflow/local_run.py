@@ -8,10 +8,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from kfp import components, local
 
+from skypicket.kubeflow.local_log import only_messages
 from skypicket.kubeflow.parameters import Parameters
 from skypicket.kubeflow.pipelines import compile_pipeline
 from skypicket.kubeflow.pods import Cluster
-from skypicket.progress import output_to_stderr
 from skypicket.records import Record, digest_of, read_json
 from skypicket.runtime.errors import SkypicketError
 from skypicket.runtime.host import cache_folder
@@ -21,7 +21,7 @@ def run_locally(pipeline: str, parameters: Parameters, out: Path | None) -> Reco
     """The exit task's summary. The tasks' outputs are kept only in `out`. Runs for one model never overlap."""
     lock = FileLock(cache_folder() / "locks" / digest_of([parameters.tracking_uri, parameters.model_name]), timeout=0)
     try:
-        with lock, tempfile.TemporaryDirectory(prefix="skypicket-") as temporary, output_to_stderr():
+        with lock, tempfile.TemporaryDirectory(prefix="skypicket-") as temporary, only_messages():
             root = (out or Path(temporary)).resolve()
             compiled = compile_pipeline(pipeline, Cluster(at_once=1), Path(temporary, "pipeline.yaml"))
             earlier = set(root.glob("*"))

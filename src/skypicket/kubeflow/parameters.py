@@ -5,7 +5,7 @@ import re
 import shlex
 from dataclasses import asdict, dataclass
 
-from skypicket.config.parsing import from_profile, with_overrides, with_study, with_values
+from skypicket.config.parsing import flatten, from_profile, with_overrides, with_study, with_values
 from skypicket.config.settings import Settings
 from skypicket.models.names import check_names
 from skypicket.records import digest_of
@@ -50,6 +50,18 @@ class Parameters:
             raise UsageError("ablation.predictions is not read from data_repo. Give paths that the tasks can open.")
         check_names(settings.ablation.models if self.study else settings.models)
         return with_values(settings, {"registry.name": self.model_name}, "model_name")
+
+    def refuse_to_drop(self, workspace: Settings) -> None:
+        """A run takes no settings from a workspace. It must not silently skip its gates, or read its data otherwise."""
+        own, usual = (flatten(each.model_dump()) for each in (workspace, from_profile(workspace.profile)))
+        given = {word.partition("=")[0].strip() for word in shlex.split(self.settings)}
+        sections = ("data",) if self.study else ("data", "target", "field", "accept")
+        changed = (key for key in own if key.partition(".")[0] in sections and own[key] != usual[key])
+        if dropped := [key for key in changed if not given & {key, key.partition(".")[0]}]:
+            raise UsageError(
+                f"The workspace sets {', '.join(f'{key}={own[key]}' for key in dropped)}, but a pipeline does not take "
+                "its settings from params.yaml. Give each of these among the settings, with any value."
+            )
 
     def arguments(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if name != "study" or value}

@@ -3,16 +3,19 @@
 import logging
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from skypicket.config.params_file import PARAMS, read_params
 from skypicket.config.policy import BUILT_IN
 from skypicket.config.settings import Settings
 from skypicket.data.files import stamps, walk
 from skypicket.records import digest_of
+from skypicket.release.location import WORKSPACE_MARKER
 from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.runtime.secrets import without_secrets
 
@@ -68,6 +71,15 @@ class Source:
             files.get(path if files.isfile(path) else f"{path.rstrip('/')}/", str(target), recursive=True)
         return target
 
+    def workspace_settings(self) -> Settings | None:
+        if not self.commit:
+            return None
+        with self._opened() as files:
+            if not files.exists(WORKSPACE_MARKER):
+                return None
+        with tempfile.TemporaryDirectory() as folder:
+            return read_params(self.fetch(PARAMS, Path(folder)))
+
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         from dvc.api import DVCFileSystem
@@ -78,7 +90,7 @@ class Source:
             yield DVCFileSystem(self.repo, rev=self.commit)
         except Exception as error:  # git, DVC and each kind of storage have errors of their own
             if isinstance(missing := error.__cause__ or error, FileNotFoundError):
-                cure = "Check the path, and that `dvc push` was run."
+                cure = "Check the path, that `dvc push` was run, and that the remote in .dvc/config is committed."
                 raise SkypicketError(f"{self} lacks {missing.filename or missing}. {cure}") from error
             cause = without_secrets(" ".join(str(error.__cause__ or error).split())) or type(error).__name__
             raise SkypicketError(

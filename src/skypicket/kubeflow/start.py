@@ -43,6 +43,8 @@ def start_run(pipeline: str, parameters: Parameters, job: str) -> str:
 def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: str) -> str:
     client, settings = tracker.client, tracker.settings
     source = Source.resolve(parameters.data_repo, parameters.data_rev)
+    if workspace := source.workspace_settings():
+        parameters.refuse_to_drop(workspace)
     path = "." if is_plain(parameters.data_repo) and parameters.data_path == "data" else parameters.data_path
     hashes = {"data": source.hash_of(path)}
     hashes |= {key: source.hash_of(own) for step in PLACES for key, own in places_in_repository(settings, step).items()}
@@ -60,7 +62,8 @@ def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: s
     provenance = {"dvc_data_hash": hashes["data"], "commit": source.commit} if source.commit else {}
     run = Tracker(client, settings, key).pipeline_run({})
     run.set_tags({job_tag: STARTED, **provenance, **({} if parameters.study else {ATTEMPT_TAG: attempt})})
-    say(f"The data is {path} of {source.repo}, at commit {source.commit} with hash {hashes['data']}.")
+    place = f"{path} of {source}" if source.commit else Path(source.repo, path)
+    say(f"The data is {place}, with hash {hashes['data'][:12]}.")
     fields = {"settings": settings.model_dump(), "tracking_uri": parameters.tracking_uri, "key": key}
     return json.dumps(fields | {"provenance": provenance, "source": vars(source), "data_path": path})
 

@@ -71,7 +71,8 @@ class Aliases:
         if (candidate := registry.get(CANDIDATE)) and candidate.number == champion.number:
             self._point(CANDIDATE, None)
         self._tag(champion, STATUS_TAG, CHAMPION)
-        self._tag(champion, "verdict", entry["reason"])
+        if not rolled_back:  # a restored version keeps the verdict that it won with
+            self._tag(champion, "verdict", entry["reason"])
         return self._record(entry, "done")
 
     def _earlier_champion(self, champion: Version) -> int | None:

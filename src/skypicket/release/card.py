@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from skypicket.records import Record
+from skypicket.reports.alert_summary import describe_alerts
 from skypicket.reports.page import figure
 from skypicket.runtime.bundle import Bundle
 
@@ -52,13 +53,7 @@ def _target_row(target: Record) -> list[object]:
 
 
 def _field(field: Record | None) -> str:
-    if not field or not field["clips"]:
-        return "Alerts were not tested on video."
-    return (
-        f"On video, {field['alerted']} of {field['flights']} flights raised an alert (median seconds: "
-        f"{figure(field['seconds_to_alert'])}). {field['false_alerts']} alerts in {field['hours'] * 60:.1f} minutes "
-        f"were false: with 95% confidence, under {figure(field['false_alerts_per_hour_bound'])} an hour."
-    )
+    return describe_alerts(field) if field and field["hours"] else "Alerts were not tested on video."
 
 
 def _lineage(bundle: Bundle, provenance: Mapping[str, object]) -> dict[str, object]:

@@ -10,6 +10,7 @@ from skypicket.runtime.errors import UsageError
 DATABASE = "mlflow.db"
 ARTIFACTS = "mlartifacts"
 WORKSPACES = Path("workspaces")
+WORKSPACE_MARKER = "workspace.json"
 CHAMPION, CANDIDATE, PREVIOUS = "champion", "candidate", "previous"
 SQLITE = "sqlite:///"
 

@@ -5,7 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skypicket.release.connection import connect
-from skypicket.release.location import DATABASE, WORKSPACES, database_file, parse_model_uri, tracking_uri
+from skypicket.release.location import (
+    DATABASE,
+    WORKSPACE_MARKER,
+    WORKSPACES,
+    database_file,
+    parse_model_uri,
+    tracking_uri,
+)
 from skypicket.release.registry import Registry, list_models
 from skypicket.runtime.bundle import Bundle
 from skypicket.runtime.errors import SkypicketError
@@ -13,7 +20,7 @@ from skypicket.runtime.errors import SkypicketError
 
 def find_workspace(name: str | None, workspace: Path | None) -> Path:
     """The one given, or `workspaces/NAME`, or without a name the only one in `workspaces`, or else this folder."""
-    here = [path.parent for path in WORKSPACES.glob("*/workspace.json") if name in (None, path.parent.name)]
+    here = [path.parent for path in WORKSPACES.glob(f"*/{WORKSPACE_MARKER}") if name in (None, path.parent.name)]
     return workspace or (here[0] if len(here) == 1 else Path())
 
 

@@ -49,6 +49,8 @@ class Registry:
     def require(self, reference: str) -> Version:
         if version := self.get(reference):
             return version
+        if reference.isdigit() and (numbers := [version.number for version in self.versions()]):
+            raise SkypicketError(f"{self.name} has no version {reference}. Its latest is {max(numbers)}.")
         raise self._lacks(f"{'version' if reference.isdigit() else 'alias'} {reference} of {self.name}")
 
     def require_model(self) -> None:

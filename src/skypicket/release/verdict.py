@@ -36,12 +36,13 @@ def decide(
             return Verdict("loses", f"It ties: {scores}.")
         return Verdict("needs approval", f"There are too few independent clips or images to judge: {scores}.")
     lowest = overall.bound(NO_WORSE_RISK)
-    scores += f", and the gain is at least {lowest:+.3f}"
+    scores += f", and with {1 - NO_WORSE_RISK:.0%} confidence the difference is no lower than {lowest:+.3f}"
     figures = {"champion_map50": overall.before, "challenger_map50": overall.after, "lowest_gain": lowest}
     if lowest < -rules.margin:
-        return Verdict(
-            "loses", f"It {'is' if overall.bound(1 - NO_WORSE_RISK) < 0 else 'may be'} worse: {scores}.", figures
-        )
+        if overall.bound(1 - NO_WORSE_RISK) < 0:
+            return Verdict("loses", f"It is worse: {scores}.", figures)
+        cure = f"The policy allows {-rules.margin:+.3f}. More test clips would narrow the doubt."
+        return Verdict("loses", f"It may be worse: {scores}. {cure}", figures)
     doubt = None
     for name, own in slices.items():
         drop = f"worse on {name}: mAP50 {own.after:.3f} against {own.before:.3f}"

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from skypicket.records import Record, write_json
+from skypicket.reports.alert_summary import describe_alerts
 from skypicket.reports.files import ACCEPTANCE, JUNIT, REPORT
 from skypicket.reports.page import render
 
@@ -13,7 +14,8 @@ PLACE = "<!-- acceptance -->"
 
 def write_acceptance(verdict: Record, evaluation_page: Path, out: Path) -> None:
     write_json(out / ACCEPTANCE, verdict)
-    page = evaluation_page.read_text(encoding="utf-8").replace(PLACE, render("acceptance.html", verdict=verdict))
+    section = render("acceptance.html", verdict=verdict, describe_alerts=describe_alerts)
+    page = evaluation_page.read_text(encoding="utf-8").replace(PLACE, section)
     (out / REPORT).write_text(page, encoding="utf-8", errors="replace")
     gates = verdict["gates"]
     suites = Element("testsuites")

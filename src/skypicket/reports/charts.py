@@ -67,5 +67,6 @@ def latency_chart(rows: Sequence[Record]) -> str:
                 row["frame_ms"], 100 * row["map50"], margin, fmt=marker, elinewidth=0.8, label=label(row["model"])
             )
         chart.axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        chart.axes.set_xlim(0, 1.05 * chart.axes.get_xlim()[1])
         chart.axes.set(xlabel="Milliseconds a frame", ylabel="mAP50 (%)", ylim=np.clip(chart.axes.get_ylim(), 0, 100))
     return chart.uri

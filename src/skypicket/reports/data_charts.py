@@ -22,7 +22,7 @@ def class_chart(dataset: Dataset) -> str:
             )
         chart.axes.set_yticks(range(len(shown)), [label(dataset.classes[class_id]) for class_id in shown])
         chart.axes.invert_yaxis()
-        chart.axes.legend(frameon=False, loc="lower right")
+        chart.axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(SPLITS))
         chart.axes.set(xlabel="Boxes")
     return chart.uri
 

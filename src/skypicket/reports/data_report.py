@@ -29,7 +29,7 @@ GRAVITY = ("error", "warning", "info")
 
 
 def report_on_data(
-    data: Path, settings: ValidationSettings, champion: Bundle | None, media: Path, out: Path
+    name: str, data: Path, settings: ValidationSettings, champion: Bundle | None, media: Path, out: Path
 ) -> tuple[Validation, Record]:
     held_out = read_held_out(out, *([champion.folder] if champion else []))
     purpose = Purpose(settings.image_size, held_out, champion.lineage.get("data_profile") if champion else None)
@@ -49,7 +49,7 @@ def report_on_data(
     write_page(
         out / REPORT,
         "data.html",
-        name=data.resolve().name,
+        name=name,
         record=record,
         dataset=dataset,
         groups=len({frame.group for frame in dataset.split("test")}),

@@ -24,11 +24,15 @@ def table_cells(rows: Sequence[Record]) -> list[list[str]]:
 
 def describe_study(study: Record) -> str:
     device, seeds = study["device"], len(study["seeds"])
+    method = (
+        f"the mean of {seeds} seeds of {study['steps']} steps each, ± its 95% interval. Δ is paired by seed, and its "
+        "intervals allow for the number of comparisons. They cover training noise, not the choice of images."
+        if seeds > 1
+        else f"one seed of {study['steps']} steps, which cannot tell a gain from noise. Add seeds for a verdict."
+    )
     return (
         f"{'Synthetic data. ' if study['synthetic'] else ''}"
-        f"Percent on {study['images']} {study['split']} images: the mean of {seeds} seed{'s' * (seeds > 1)} of "
-        f"{study['steps']} steps each, ± its 95% interval. Δ is paired by seed, and its intervals allow for the "
-        "number of comparisons. They cover training noise, not the choice of images. "
+        f"Percent on {study['images']} {study['split']} images: {method} "
         "GFLOPs are at 640×640, and MB in FP16. "
         f"ms is the median whole frame on {study['rows'][0]['backend']}, "
         f"with {device['processor']} (cores: {device['cores']})."

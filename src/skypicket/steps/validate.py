@@ -17,9 +17,8 @@ def run(context: Context, settings: ValidationSettings, data: Path, out: Path) -
     shutil.rmtree(out / MEDIA, ignore_errors=True)
     (out / DATASET_FILE).unlink(missing_ok=True)
     champion = context.registry.get(CHAMPION)
-    validation, record = report_on_data(
-        data, settings, context.registry.bundle(champion) if champion else None, out / MEDIA, out
-    )
+    bundle = context.registry.bundle(champion) if champion else None
+    validation, record = report_on_data(context.registry.name, data, settings, bundle, out / MEDIA, out)
     context.note_data(record["data_hash"])
     context.run.log_params(settings.data.model_dump())
     for name in (VALIDATION, REPORT):

@@ -34,7 +34,7 @@ def train_model(
     torch.manual_seed(settings.seed)
     network = Network(name, dataset.classes)
     plan = make_plan(dataset, settings, network.multiscale)
-    say(f"Training {name}: {plan}.")
+    say(f"Training {name}: {plan}, with seed {settings.seed}.")
     parent = read_parent(weights) if weights else None
     if parent and parent.multiscale != network.multiscale:  # one setting serves every model in a run
         say(

@@ -11,11 +11,11 @@ from skypicket.config.settings import Settings
 from skypicket.models.names import check_names
 from skypicket.progress import say
 from skypicket.records import digest_of
-from skypicket.release.location import WORKSPACES
+from skypicket.release.location import WORKSPACE_MARKER, WORKSPACES
 from skypicket.runtime.errors import UsageError
 from skypicket.steps.graph import DATA
 from skypicket.workspace.anchoring import anchored
-from skypicket.workspace.layout import DATA_POINTER, DATA_SOURCE, MARKER
+from skypicket.workspace.layout import DATA_POINTER, DATA_SOURCE
 
 SAMPLE = "sample"
 VAGUE_NAMES = ("data", "dataset", "datasets", "images", "yolo", "export", SAMPLE)
@@ -35,7 +35,9 @@ def default_name(data: Path | None, profile: str | None) -> str:
 
 
 def choose_folder(data: Path | None, workspace: Path | None, profile: str | None) -> Path:
-    root = (workspace or (Path() if Path(MARKER).is_file() else WORKSPACES / default_name(data, profile))).resolve()
+    root = (
+        workspace or (Path() if Path(WORKSPACE_MARKER).is_file() else WORKSPACES / default_name(data, profile))
+    ).resolve()
     if data and root.is_relative_to(data):
         raise UsageError(
             f"The workspace {root} would lie inside the data, which is never written to. Give --workspace."

@@ -8,10 +8,11 @@ from dulwich.errors import NotGitRepository
 from dulwich.repo import Repo
 
 from skypicket.config.params_file import PARAMS
-from skypicket.workspace.layout import DATA_POINTER, MARKER, PIPELINE, STUDY_PIPELINE
+from skypicket.release.location import WORKSPACE_MARKER
+from skypicket.workspace.layout import DATA_POINTER, PIPELINE, STUDY_PIPELINE
 
 TRACKED = (
-    MARKER,
+    WORKSPACE_MARKER,
     PARAMS,
     PIPELINE,
     DATA_POINTER,

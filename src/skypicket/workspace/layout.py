@@ -6,7 +6,6 @@ from pathlib import Path
 from skypicket.steps.graph import ABLATION, RELEASE, STEPS
 
 FORMAT_VERSION = 1
-MARKER = "workspace.json"
 PIPELINE = "dvc.yaml"
 STUDY_PIPELINE = "ablation/dvc.yaml"  # apart, so that a plain `dvc repro` starts no study
 DATA_POINTER = "data.dvc"

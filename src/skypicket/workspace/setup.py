@@ -8,7 +8,7 @@ from skypicket.config.params_file import PARAMS, write_params
 from skypicket.config.settings import Settings
 from skypicket.progress import say
 from skypicket.records import read_json, write_json
-from skypicket.release.location import ARTIFACTS, DATABASE
+from skypicket.release.location import ARTIFACTS, DATABASE, WORKSPACE_MARKER
 from skypicket.runtime.errors import UsageError, refuse_newer_format
 from skypicket.steps.graph import DATA
 from skypicket.workspace.history import commit, start_history
@@ -16,7 +16,6 @@ from skypicket.workspace.layout import (
     DATA_POINTER,
     DATA_SOURCE,
     FORMAT_VERSION,
-    MARKER,
     PIPELINE,
     PRIVATE,
     STUDY_PIPELINE,
@@ -36,14 +35,14 @@ def check_folder(root: Path) -> None:
     """Refuse a folder whose files a run would overwrite."""
     if root.exists() and not root.is_dir():
         raise UsageError(f"{root} is a file. Give --workspace a new or empty folder.")
-    if (root / MARKER).is_file():
-        refuse_newer_format(read_json(root / MARKER)["format_version"], FORMAT_VERSION, root)
+    if (root / WORKSPACE_MARKER).is_file():
+        refuse_newer_format(read_json(root / WORKSPACE_MARKER)["format_version"], FORMAT_VERSION, root)
     elif root.exists() and {path.name for path in root.iterdir()} - {PARAMS, PRIVATE.name, ".DS_Store"}:
         raise UsageError(f"{root} holds other files and is not a workspace. Give --workspace a new or empty folder.")
 
 
 def prepare(root: Path, data: Path | None, settings: Settings, *, with_study: bool = False) -> None:
-    write_json(root / MARKER, {"format_version": FORMAT_VERSION})
+    write_json(root / WORKSPACE_MARKER, {"format_version": FORMAT_VERSION})
     for name, text in STARTING_FILES.items():
         if not (root / name).exists():
             (root / name).parent.mkdir(exist_ok=True)

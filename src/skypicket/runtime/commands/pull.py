@@ -6,9 +6,11 @@ import re
 import shutil
 import tempfile
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 
 from ..bundle import BUNDLE_IN_MODEL, BUNDLE_TAG, MANIFEST, Bundle, file_digest, holds
@@ -91,7 +93,11 @@ def _get(path: str, /, **query: str) -> bytes:
     try:
         return server.call(TIMEOUT_SECONDS, f"/{path}?{urlencode(query)}")
     except (OSError, HTTPException) as error:
+        reason = str(error)
+        if isinstance(error, HTTPError):
+            with suppress(OSError, HTTPException, ValueError, KeyError, TypeError):  # not every server gives one
+                reason += f": {json.load(error)['message']:.300}"
         raise SkypicketError(
-            f"MLflow at {server.host} failed ({error}). Check the model's name, the server, "
+            f"MLflow at {server.host} failed ({reason}). Check the model's name, the server, "
             "MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD. Nothing was switched."
         ) from error
