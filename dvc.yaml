@@ -1,14 +1,14 @@
 # Written by Skypicket, which replaces it on every run. Change params.yaml instead.
 stages:
   fingerprint:
-    desc: Hash the code and outside state that each step depends on
+    desc: Hash the code and outside state behind sample, validate, ablate, score, compare
     cmd: exec skypicket step fingerprint
     always_changed: true
     outs:
       - out/fingerprints/fingerprint:
           cache: false
   fingerprint-release:
-    desc: Hash the code and outside state that each step depends on
+    desc: Hash the code and outside state behind train, select, prune, distill, export, evaluate, accept, register, promote
     cmd: exec skypicket step fingerprint-release
     always_changed: true
     outs:

@@ -112,3 +112,12 @@ def test_pods_get_gpus_shared_memory_and_secrets_only_where_they_need_them(tmp_p
 def test_every_parameter_is_text_with_a_description():
     parameters = compiled("ablation")[0]["root"]["inputDefinitions"]["parameters"].values()
     assert [(each["parameterType"], bool(each["description"])) for each in parameters] == [("STRING", True)] * 8
+
+
+def test_a_local_log_keeps_messages_and_errors_even_after_inputs_that_were_cut_short(capsys):
+    inputs = ["[KFP Executor 1 INFO]: Got executor_input:", "{", '    "inputs": {']
+    kept = ["  An indented message", "[KFP Executor 1 ERROR]: no INFO] here", "Task 'train' failed"]
+    with only_messages():
+        for line in ["-" * 80, *inputs, "    }", "}", *kept[:2], "", *inputs, kept[2]]:
+            print(f"{line}\n", end="")
+    assert capsys.readouterr() == ("", "".join(f"{line}\n" for line in kept))

@@ -228,7 +228,7 @@ def test_a_workspaces_gates_are_not_dropped_unnoticed(small_data, tmp_path):
     def start(settings, study=""):
         return start_run("release", Parameters(str(root), "mast", "data", "HEAD", "default", settings, uri, study), "1")
 
-    with pytest.raises(UsageError, match=r"sets data.drop=.*bird.*, accept.targets=.*mast.*, but"):
-        start("")
+    with pytest.raises(UsageError, match=r"sets 'data.drop=.*bird.* 'accept.targets=.*mast.*, but"):
+        start("'accept={policy: sample}'")
     assert json.loads(start("data.drop=bird accept.targets=local"))["settings"]["accept"]["targets"] == ["local"]
     assert json.loads(start("data.drop=bird", "lams"))["settings"]["data"]["drop"] == ["bird"]

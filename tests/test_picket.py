@@ -1,6 +1,7 @@
 """What is particular to Picket: its loss, its scales, its tiles and its mining."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -21,10 +22,13 @@ from skypicket.runtime.backends import open_backend
 from skypicket.runtime.boxes import box_iou
 from skypicket.runtime.images import write_image
 from skypicket.training import multiscale
+from skypicket.training.cutting import cut
+from skypicket.training.frames import ScaledFrame
 from skypicket.training.loader import Batches
 from skypicket.training.plan import make_plan
 from skypicket.training.scoring import trained_detector
 from skypicket.training.train import train_model
+from skypicket.training.variety import CLOSE_UPS, SPECKS
 
 GRID = torch.zeros(1, 0, 8, 12)  # of a 96×64 input
 
@@ -111,11 +115,12 @@ def sampler(dataset):
     return Batches(dataset, make_plan(dataset, TrainSettings(device="cpu", image_size=384), multiscale=True), 0).sampler
 
 
-def test_labels_lie_on_their_objects_at_every_scale(discs, monkeypatch):
+@pytest.mark.parametrize("variety", [SPECKS, CLOSE_UPS])
+def test_labels_lie_on_their_objects_at_every_scale(variety, discs, monkeypatch):
     for name in ("degrade", "recolour"):
         monkeypatch.setattr(multiscale, name, lambda image, *_: image)
-    monkeypatch.setattr(multiscale, "CLUTTER_CHANCE", 0)
     source, sides = sampler(discs), []
+    source.variety = replace(variety, clutter_chance=0)
     for number in range(8):
         batch = source.batch(number, np.random.default_rng(number), number / 8)
         assert batch["frames"].shape == (10, 192, 192, 3)
@@ -126,11 +131,27 @@ def test_labels_lie_on_their_objects_at_every_scale(discs, monkeypatch):
     assert min(sides) < 8 < 130 < max(sides)
 
 
+def test_the_variety_follows_the_size_of_the_boxes(discs):
+    assert (sampler(discs).variety, sampler(replace(discs, frames=discs.frames[-12:])).variety) == (SPECKS, CLOSE_UPS)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tilted_object_keeps_a_tight_label(seed):
+    image, boxes = np.zeros((400, 400, 3), np.uint8), np.array([[140, 185, 260, 215], [195, 230, 215, 250]], np.float32)
+    for channel, (centre, radii) in enumerate([((200, 200), (60, 15)), ((205, 240), (10, 10))]):
+        cv2.ellipse(image, centre, radii, 0, 0, 360, (255 * (np.arange(3) == channel)).tolist(), -1)
+    place = (ScaledFrame(image, np.arange(2), boxes), np.array([100, 100, 300, 300]))
+    pixels, _, xyxy = cut(place, (300, 300), 1.0, np.random.default_rng(seed), stretch=1.35, tilt_degrees=40)
+    for channel, box in enumerate(xyxy):
+        left, top, width, height = cv2.boundingRect((pixels[..., channel] > 127).astype(np.uint8))
+        assert box == pytest.approx([left, top, left + width, top + height], abs=2.5)
+    assert len(xyxy) == 2
+
+
 def test_mining_cuts_out_false_alarms_and_not_labelled_objects(tmp_path, monkeypatch):
     image, box = disc(20, (60, 60))
     image[240:260, 300:320] = 0
     write_image(tmp_path / "frame.jpg", image)
-    monkeypatch.setattr(multiscale, "COARSE_CHANCE", 0)
     for name in ("degrade", "recolour"):
         monkeypatch.setattr(multiscale, name, lambda image, *_: image)
 
@@ -138,6 +159,7 @@ def test_mining_cuts_out_false_alarms_and_not_labelled_objects(tmp_path, monkeyp
         return cv2.resize((np.abs(picture[..., 0] - 60.0) > 40).astype(np.float32), (48, 40))
 
     source = sampler(Dataset(tmp_path, ("drone",), [make_frame([box], size=(384, 320))]))
+    source.variety = replace(source.variety, coarse_chance=0)
     batch = source.mined(0, np.random.default_rng(0), scout)
     assert not len(batch["cls"])
     assert (batch["frames"].view(2, 96, 2, 96, 3).amin(dim=(1, 3, 4)) < 20).all()

@@ -54,7 +54,8 @@ def test_the_report_is_offline_complete_and_keeps_names_as_text(bundle, own_data
     assert all(address.startswith("data:image/") for address in page.addresses)
     assert not {"script", "link"} & page.tags
     assert all(
-        text in page.text for text in (AWKWARD, "<script>x</script>", "not measured", "10 detections matched no label")
+        text in page.text
+        for text in (AWKWARD, "<script>x</script>", "not measured", "matched no label of their class: 10,")
     )
     charts = [base64.b64decode(address.partition(",")[2]) for address in page.addresses if "svg+xml" in address[:20]]
     assert [AWKWARD in "".join(ElementTree.fromstring(chart).itertext()) for chart in charts] == [True, True]

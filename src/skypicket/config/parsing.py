@@ -68,6 +68,10 @@ def with_study(settings: Settings, study: str) -> Settings:
 
 def with_overrides(settings: Settings, overrides: Iterable[str], sections: tuple[str, ...] = ()) -> Settings:
     """Apply `KEY=VALUE` texts, where VALUE is YAML. `sections`, if given, are the only ones that a command reads."""
+    return with_values(settings, parse_overrides(overrides, sections), "--set")
+
+
+def parse_overrides(overrides: Iterable[str], sections: tuple[str, ...] = ()) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for override in overrides:
         key, equals, text = (part.strip() for part in override.partition("="))
@@ -78,7 +82,7 @@ def with_overrides(settings: Settings, overrides: Iterable[str], sections: tuple
         if key == "profile":
             raise UsageError(f"--set {override}: choose a profile with --profile.")
         values |= flatten({key: parse_yaml(text, f"--set {override}")})
-    return with_values(settings, values, "--set")
+    return values
 
 
 def with_values(settings: Settings, values: Mapping[str, Any], origin: str) -> Settings:

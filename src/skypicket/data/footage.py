@@ -43,7 +43,9 @@ def labelled_clips(folder: Path, data: DataSettings) -> list[Clip]:
     names = sorted({box.name for labels in frames for box in labels.boxes})
     drones = {names[index] for index in drone_classes(names, only_class=False)}
     if not drones:
-        raise SkypicketError(f"{folder} has no video with labelled drones. Its classes are {names}.")
+        raise SkypicketError(
+            f"{folder} has no video with labelled drones. After any data.rename and data.drop, its classes are {names}."
+        )
     if bare := sorted(videos - {item.media for item in items}):
         say(f"{len(bare)} videos in {folder} have no labels and are not used, such as {bare[0]}.", "yellow")
     clips = []

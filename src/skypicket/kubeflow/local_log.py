@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
-CHATTER = re.compile(r"\s*$|-+$|\[KFP Executor .* INFO\]")
-INPUTS_START, INPUTS_END = "Got executor_input:\n", "}\n"
+CHATTER = re.compile(r"-+$|\[KFP Executor [^\]]* INFO\]")
+INPUTS_START = "Got executor_input:\n"  # indented JSON follows
 
 
 class Messages(io.StringIO):
@@ -18,12 +18,11 @@ class Messages(io.StringIO):
     in_inputs = False
 
     def write(self, text: str) -> int:
-        if self.in_inputs:
-            self.in_inputs = text != INPUTS_END
-        elif CHATTER.match(text):
+        if text.strip() and not (self.in_inputs and text.startswith(("{", " ", "}"))):
             self.in_inputs = text.endswith(INPUTS_START)
-        else:
-            sys.stderr.write(text)
+            if not CHATTER.match(text):
+                print(text.rstrip("\n"), file=sys.stderr)
+        self.in_inputs &= not text.startswith("}")
         return len(text)
 
 

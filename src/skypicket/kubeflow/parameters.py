@@ -1,11 +1,12 @@
 """What a user gives a pipeline. The same check runs before a run is sent, and in its first task."""
 
+import json
 import posixpath
 import re
 import shlex
 from dataclasses import asdict, dataclass
 
-from skypicket.config.parsing import flatten, from_profile, with_overrides, with_study, with_values
+from skypicket.config.parsing import flatten, from_profile, parse_overrides, with_overrides, with_study, with_values
 from skypicket.config.settings import Settings
 from skypicket.models.names import check_names
 from skypicket.records import digest_of
@@ -54,13 +55,14 @@ class Parameters:
     def refuse_to_drop(self, workspace: Settings) -> None:
         """A run takes no settings from a workspace. It must not silently skip its gates, or read its data otherwise."""
         own, usual = (flatten(each.model_dump()) for each in (workspace, from_profile(workspace.profile)))
-        given = {word.partition("=")[0].strip() for word in shlex.split(self.settings)}
+        given = parse_overrides(shlex.split(self.settings))
         sections = ("data",) if self.study else ("data", "target", "field", "accept")
         changed = (key for key in own if key.partition(".")[0] in sections and own[key] != usual[key])
-        if dropped := [key for key in changed if not given & {key, key.partition(".")[0]}]:
+        if dropped := [key for key in changed if key not in given]:
+            words = shlex.join(f"{key}={json.dumps(own[key], ensure_ascii=False)}" for key in dropped)
             raise UsageError(
-                f"The workspace sets {', '.join(f'{key}={own[key]}' for key in dropped)}, but a pipeline does not take "
-                "its settings from params.yaml. Give each of these among the settings, with any value."
+                f"The workspace sets {words}, but a pipeline does not take its settings from params.yaml. "
+                "Give each among the settings, with the value and the paths that this run should use."
             )
 
     def arguments(self) -> dict[str, str]:

@@ -19,11 +19,17 @@ Place = tuple[ScaledFrame, NDArray[np.floating]]  # a frame, and the box in it t
 
 
 def cut(
-    place: Place, size: tuple[int, int], scale: float | None, rng: np.random.Generator, sharp: bool = False
+    place: Place,
+    size: tuple[int, int],
+    scale: float | None,
+    rng: np.random.Generator,
+    sharp: bool = False,
+    stretch: float = STRETCH,
+    tilt_degrees: float = 0,
 ) -> Sample:
-    """Stretched, flipped and shifted at random. With no `scale`, pixels are copied and so keep all their detail."""
+    """Stretched, tilted, flipped and shifted at random. With no `scale`, pixels are copied and keep their detail."""
     frame, target = place
-    zoom = scale * STRETCH ** (rng.uniform(-1, 1) * np.array([1, -1])) if scale else np.ones(2)
+    zoom = scale * stretch ** (rng.uniform(-1, 1) * np.array([1, -1])) if scale else np.ones(2)
     span = size / zoom
     corner = target[:2] + rng.random(2) * (target[2:] - span - target[:2])
     slack = frame.image.shape[1::-1] - span
@@ -35,12 +41,23 @@ def cut(
     x, y = shift + (zoom - 1) / 2
     method = cv2.INTER_NEAREST if not scale else cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR
     matrix = np.array([[zoom[0], 0, x], [0, zoom[1], y]])
-    pixels = cv2.warpAffine(frame.image, matrix, size, flags=method, borderValue=(PAD_GREY,) * 3)
     corners = np.sort(frame.xyxy.reshape(-1, 2, 2) * zoom + shift, axis=1)
+    if tilt_degrees:
+        centre = (target[:2] + target[2:]) / 2 * zoom + shift
+        turn = cv2.getRotationMatrix2D(centre.tolist(), rng.uniform(-tilt_degrees, tilt_degrees), 1)
+        matrix, corners = turn @ np.vstack([matrix, [0, 0, 1]]), _turned(corners, np.asarray(turn, float))
+    pixels = cv2.warpAffine(frame.image, matrix, size, flags=method, borderValue=(PAD_GREY,) * 3)
     sides, visible = corners[:, 1] - corners[:, 0], corners.clip(0, size).reshape(-1, 4)
     whole = np.minimum(sides.prod(axis=1), math.prod(size))
     kept = (visible[:, 2:] - visible[:, :2]).prod(axis=1) > LEAST_VISIBLE * whole
     return cast(Image, pixels), frame.class_ids[kept], visible[kept]
+
+
+def _turned(corners: NDArray[np.float64], turn: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The boxes around the ellipses that they held. Turning their corners would make them too large."""
+    centres = corners.mean(axis=1) @ turn[:, :2].T + turn[:, 2]
+    halves = np.sqrt(((corners[:, 1] - corners[:, 0]) / 2) ** 2 @ (turn[:, :2] ** 2).T)
+    return np.stack([centres - halves, centres + halves], axis=1)
 
 
 def pack(tiles: Sequence[Sample]) -> Sample:

@@ -15,6 +15,7 @@ from skypicket.training.camera import degrade, recolour
 from skypicket.training.cutting import ZOOM, Place, cut, draw_cells, pack
 from skypicket.training.frames import FrameStore, ScaledFrame
 from skypicket.training.places import Places
+from skypicket.training.variety import choose_variety
 
 PER_CANVAS = 4
 OBJECT_SHARE = 0.9
@@ -28,9 +29,7 @@ FILLS_A_TILE = 0.85  # of its side; a larger object gets a canvas to itself
 ALONE_CHANCE = ((0.65, 0.95), (0.04, 0.35))
 OVERSIZE = 1.25 * REACH_PX  # a larger object is background, so that its parts are not taken for drones
 DETAILED_PX = 56  # a larger object is sometimes shown as if it were nearer or further
-NEAR_CHANCE, FAR_CHANCE, FARTHEST = 0.05, 0.4, 2.5
-COARSE_CHANCE = 0.1  # that a background comes from a shrunken frame
-CLUTTER_CHANCE = 0.1
+NEAR_CHANCE = 0.05
 SCOUTED_WH = (640, 512)  # at most
 Scout = Callable[[Image], Floats]  # for each cell of a picture, how sure the network is of an object
 
@@ -38,6 +37,7 @@ Scout = Callable[[Image], Floats]  # for each cell of a picture, how sure the ne
 class MultiscaleSampler:
     def __init__(self, store: FrameStore, geometry: Geometry, tiles: int, seed: int) -> None:
         self.places, self.side = Places(store, seed), geometry.tile
+        self.variety = choose_variety(store, geometry)
         self.canvases = max(tiles // PER_CANVAS - 1, 1)  # `mined` makes one more
         self.coarsest = zooms(geometry.input_hw)[-1]
         self.scouted_wh = (min(SCOUTED_WH[0], geometry.input_hw[1]), min(SCOUTED_WH[1], geometry.input_hw[0]))
@@ -83,8 +83,8 @@ class MultiscaleSampler:
         )
         if DETAILED_PX <= side < REACH_PX and chance < NEAR_CHANCE:
             return place, (min(REACH_PX, 2 * self.side) / side) ** rng.uniform(0.5, 1)
-        if side >= DETAILED_PX and chance > 1 - FAR_CHANCE:
-            scale /= FARTHEST ** rng.random()
+        if side >= DETAILED_PX and chance > 1 - self.variety.far_chance:
+            scale /= self.variety.farthest ** rng.random()
         while place[0].zoom < self.coarsest and _longer_side(place) * scale > REACH_PX:
             place = (place[0].shrunk, place[1] / ZOOM_STEP)
         return place, scale
@@ -94,7 +94,7 @@ class MultiscaleSampler:
         return draw_cells(frame, self._within_reach(frame).texture, 1, rng)[0]
 
     def _at_any_zoom(self, frame: ScaledFrame, rng: np.random.Generator) -> ScaledFrame:
-        while frame.zoom < self.coarsest and rng.random() < COARSE_CHANCE:
+        while frame.zoom < self.coarsest and rng.random() < self.variety.coarse_chance:
             frame = frame.shrunk
         return frame
 
@@ -107,9 +107,14 @@ class MultiscaleSampler:
 
     def _tile(self, place: Place, scale: float, side: int, number: int, rng: np.random.Generator) -> Sample:
         seen = (self._within_reach(place[0], scale), place[1])
-        exact = 1 / EXACT_WITHIN < scale < EXACT_WITHIN
-        image, class_ids, xyxy = cut(seen, (side, side), None if exact else scale, rng, rng.random() < SHARP_CHANCE)
-        if rng.random() < CLUTTER_CHANCE:
+        variety = self.variety
+        zoom = None if 1 / EXACT_WITHIN < scale < EXACT_WITHIN and not variety.tilt_degrees else scale
+        image, class_ids, xyxy = cut(
+            seen, (side, side), zoom, rng, rng.random() < SHARP_CHANCE, variety.stretch, variety.tilt_degrees
+        )
+        if variety.other_colours_chance and rng.random() < variety.other_colours_chance:
+            image = cast(Image, cv2.transform(image, rng.permutation(np.eye(3))))
+        if rng.random() < self.variety.clutter_chance:
             image = self._cluttered(image, number, rng)
         return degrade(recolour(image, rng, COLOUR_STRENGTH), rng), class_ids, xyxy
 

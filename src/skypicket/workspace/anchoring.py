@@ -25,7 +25,7 @@ def anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, object
     if (policy := settings.accept.policy) not in (kept.accept.policy, *BUILT_IN):
         read_policy(policy)
         values["accept.policy"] = str(Path(policy).expanduser().resolve())
-    if settings.field != kept.field:
+    if settings.field != kept.field or (settings.field.clips and settings.data != kept.data):
         from skypicket.acceptance.field_trial import field_clips
 
         places = {
@@ -33,7 +33,8 @@ def anchored(settings: Settings, kept: Settings, root: Path) -> dict[str, object
             for key, path in settings.field
             if path and path != getattr(kept.field, key)
         }
-        field_clips(FieldSettings(**places), settings.data)  # fails now, not after training
+        chosen = {key: path and str(root / path) for key, path in settings.field} | places
+        field_clips(FieldSettings(**chosen), settings.data)  # fails now, not after training
         values |= {f"field.{key}": path for key, path in places.items()}
     if (annotations := settings.ablation.annotations) and annotations != kept.ablation.annotations:
         values["ablation.annotations"] = str(Path(annotations).expanduser().resolve(strict=True))

@@ -15,10 +15,13 @@ from skypicket.runtime.bundle import BUNDLE_TAG, Bundle, file_digest
 from skypicket.steps.code_version import code_hash
 from skypicket.workspace.layout import FINGERPRINTED, PRIVATE, RELEASE_FINGERPRINT, fingerprint_of
 
+REGISTRY_TOKEN = PRIVATE / "registry-token"
+
 
 def write_fingerprints(stage: str, settings: Settings) -> None:
     """One file per step, in the current folder's workspace."""
     machine = {"device": describe_device(LOCAL), "backend": os.environ.get("SKYPICKET_BACKEND")}
+    _renew_registry_token()
     outside = _for_a_release(settings, machine) if stage == RELEASE_FINGERPRINT else _for_a_study(settings, machine)
     for step in FINGERPRINTED[stage]:
         write_json(fingerprint_of(step), {"code": code_hash(step), **outside.get(step, {})})
@@ -47,7 +50,7 @@ def _for_a_release(settings: Settings, machine: Record) -> dict[str, Record]:
         "export": {**timed, "clips": clips},
         "evaluate": {**machine, "second_dataset": _listing(settings.evaluate.second_dataset)},
         "accept": {**machine, **evidence, "policy": policy.model_dump()},
-        "register": {"registry": _registry_identity(uri)},
+        "register": {"registry": _registry_identity()},
     }
 
 
@@ -73,10 +76,13 @@ def _weights_identity(settings: Settings, uri: str) -> str | None:
     return Bundle.open(path).digest if path.is_dir() else file_digest(path)
 
 
-def _registry_identity(uri: str) -> str:
+def _renew_registry_token() -> None:
     """A SQLite registry gets a new token whenever it starts empty, as it does in a clone of the workspace."""
-    database, token = database_file(uri), PRIVATE / "registry-token"
-    if not token.exists() or (database and not database.exists()):
+    database = database_file(tracking_uri(Path()))
+    if not REGISTRY_TOKEN.exists() or (database and not database.exists()):
         PRIVATE.mkdir(exist_ok=True)
-        token.write_text(os.urandom(16).hex())
-    return digest_of([without_password(os.environ.get("MLFLOW_TRACKING_URI", "")), token.read_text()])
+        REGISTRY_TOKEN.write_text(os.urandom(16).hex())
+
+
+def _registry_identity() -> str:
+    return digest_of([without_password(os.environ.get("MLFLOW_TRACKING_URI", "")), REGISTRY_TOKEN.read_text()])

@@ -21,12 +21,12 @@ def render_pipeline(with_sample: bool) -> str:
     """With the sample, a stage makes the data. Otherwise `data.dvc` holds it."""
     stages: dict[str, Any] = {
         stage: {
-            "desc": "Hash the code and outside state that each step depends on",
+            "desc": f"Hash the code and outside state behind {', '.join(steps)}",
             "cmd": f"{STEP_COMMAND} {stage}",
             "always_changed": True,
             "outs": [{(FINGERPRINTS / stage).as_posix(): {"cache": False}}],
         }
-        for stage in FINGERPRINTED
+        for stage, steps in FINGERPRINTED.items()
     }
     if with_sample:
         stages["sample"] = {
