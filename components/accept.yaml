@@ -58,6 +58,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - accept
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

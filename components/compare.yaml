@@ -49,6 +49,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - compare
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

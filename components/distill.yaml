@@ -43,6 +43,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - distill
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

@@ -43,6 +43,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - export
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

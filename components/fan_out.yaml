@@ -28,6 +28,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - fan_out
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

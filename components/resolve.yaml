@@ -52,6 +52,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - resolve
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

@@ -44,6 +44,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - select
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

@@ -38,6 +38,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - train
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

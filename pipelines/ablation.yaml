@@ -471,6 +471,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - ablate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -504,6 +505,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - compare
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -540,6 +542,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - fan_out
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -572,6 +575,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - finish
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -609,6 +613,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - resolve
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -648,6 +653,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - score
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -682,6 +688,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - snapshot
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -714,6 +721,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - validate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

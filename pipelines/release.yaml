@@ -852,6 +852,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - accept
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -890,6 +891,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - distill
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -924,6 +926,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - evaluate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -962,6 +965,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - export
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -996,6 +1000,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - fan_out
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1028,6 +1033,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - finish
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1065,6 +1071,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - promote
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1101,6 +1108,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - prune
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1135,6 +1143,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - register
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1169,6 +1178,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - resolve
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1208,6 +1218,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - select
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1242,6 +1253,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - snapshot
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1274,6 +1286,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - train
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1307,6 +1320,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - validate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

@@ -844,6 +844,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - accept
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -882,6 +883,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - distill
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -916,6 +918,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - evaluate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -954,6 +957,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - export
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -988,6 +992,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - fan_out
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1020,6 +1025,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - finish
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1057,6 +1063,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - promote
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1093,6 +1100,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - prune
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1127,6 +1135,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - register
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1161,6 +1170,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - resolve
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1200,6 +1210,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - select
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1234,6 +1245,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - snapshot
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1266,6 +1278,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - train
+        - --disable_artifact_previews
         command:
         - sh
         - -ec
@@ -1299,6 +1312,7 @@ deploymentSpec:
         - '{{$}}'
         - --function_to_execute
         - validate
+        - --disable_artifact_previews
         command:
         - sh
         - -ec

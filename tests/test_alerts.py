@@ -13,6 +13,7 @@ from skypicket.runtime.errors import UsageError
 from skypicket.runtime.images import decode_image
 from skypicket.runtime.watch.alerts import AlertRule, Watcher
 from skypicket.runtime.watch.shot import Shot
+from skypicket.runtime.watch.tracker import Tracker
 from skypicket.runtime.watch.zones import read_zones
 
 SKY = np.zeros((512, 640, 3), np.uint8)
@@ -26,12 +27,13 @@ def at(x, y=100, kind=DRONE, score=0.8):
 
 def watch(frames, fps=30, image=SKY, **rule):
     """The tracks of each frame, and all the alerts."""
-    watcher, tracks, alerts = Watcher(AlertRule([DRONE], **rule)), [], []
+    tracker, watcher, tracks, alerts = Tracker(), Watcher(AlertRule([DRONE], **rule)), [], []
     for number, objects in enumerate(frames):
         detections = found(*zip(*objects, strict=True)) if objects else found([], [], [])
-        ids, raised = watcher.update(Shot("clip.mp4", number, image, number / fps), detections)
-        tracks.append(ids)
-        alerts += raised
+        shot = Shot("clip.mp4", number, image, number / fps)
+        tracking = tracker.update(detections, shot)
+        tracks.append(tracking.ids)
+        alerts += watcher.update(shot, detections, tracking)
     return tracks, alerts
 
 
@@ -92,11 +94,12 @@ def test_an_alert_has_the_utc_time_the_camera_and_a_crop():
 
 
 def test_nothing_is_kept_of_tracks_that_ended():
-    watcher, sizes = Watcher(AlertRule([DRONE], frames=1)), []
+    tracker, watcher, sizes = Tracker(), Watcher(AlertRule([DRONE], frames=1)), []
     tracemalloc.start()
     for number in range(1500):
         detections = found(*zip(at(number * 211 % 600, number * 97 % 500), strict=True))
-        watcher.update(Shot("camera", number, SKY, number), detections)
+        shot = Shot("camera", number, SKY, number)
+        watcher.update(shot, detections, tracker.update(detections, shot))
         if number in (499, 1499):
             gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
@@ -137,10 +140,10 @@ def test_wrong_zones_are_explained(text, message, tmp_path):
 
 
 def test_frames_that_arrive_in_bursts_keep_one_track():
-    watcher = Watcher(AlertRule([DRONE]))
+    tracker = Tracker()
     arrivals = [step // 3 * 0.1 + step % 3 * 0.001 for step in range(30)]
     tracks = [
-        watcher.update(Shot("camera", step, SKY, seconds, 30), found(*zip(at(6 * step), strict=True)))[0]
+        tracker.update(found(*zip(at(6 * step), strict=True)), Shot("camera", step, SKY, seconds, 30)).ids
         for step, seconds in enumerate(arrivals)
     ]
     assert tracks == [[1]] * 30

@@ -8,6 +8,7 @@ from support import REPOSITORY, call
 
 from pipelines.generate import generate
 from skypicket.config.parsing import parse_yaml
+from skypicket.kubeflow.local_log import only_messages
 from skypicket.steps.graph import STEPS
 from skypicket.workspace.pipeline_file import render_pipeline, render_study_pipeline
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import layouts
 import psutil
 import pytest
 from support import BRIEF, REPOSITORY, call, contents, free_port, run_json, sets, wait_until
@@ -15,7 +16,7 @@ from skypicket.config.parsing import from_profile
 from skypicket.records import read_json
 from skypicket.release.connection import connect
 from skypicket.release.location import embedded_uri
-from skypicket.runtime.errors import UsageError
+from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.steps.code_version import PACKAGE, code_hash
 from skypicket.steps.select import choose
 from skypicket.workspace.choices import choose_folder, choose_settings, default_name
@@ -224,3 +225,11 @@ def test_the_code_hash_follows_imports(file, retrains, tmp_path):
     with (copy / file).open("a") as source:
         source.write("# changed\n")
     assert (code_hash("train", copy) != code_hash("train")) == retrains
+
+
+def test_a_renaming_that_leaves_the_clips_no_drone_is_refused_before_training(small_data, tmp_path):
+    layouts.clip(tmp_path / "clips", [[("drone", (4, 4, 20, 20))]] * 3)
+    (root := tmp_path / "w").mkdir()
+    prepare(root, small_data, choose_settings(root, small_data, None, [f"field.clips={tmp_path / 'clips'}"]))
+    with pytest.raises(SkypicketError, match=r"no video with labelled drones.*'target'"):
+        choose_settings(root, None, None, ["data.rename=drone=target"])

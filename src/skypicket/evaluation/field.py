@@ -17,11 +17,13 @@ from skypicket.runtime.images import Floats
 from skypicket.runtime.watch.alerts import AlertRule, Watcher
 from skypicket.runtime.watch.files import Files
 from skypicket.runtime.watch.shot import Shot
+from skypicket.runtime.watch.tracker import Tracker, Tracking
 
 FLIGHT_GAP_SECONDS = 3.0  # a drone that is unlabelled for longer has left
 LABEL_GAP_SECONDS = 1.0  # further from a label, neither time nor alerts count
 PROMPT_SECONDS = 1.0
 CONFIDENCE = 0.95
+Seen = tuple[Shot, Detections, Tracking]
 
 
 @dataclass
@@ -32,27 +34,26 @@ class ClipOutcome:
     false_alerts: list[Record] = field(default_factory=list)
 
 
-def detect_through(clip: Clip, detector: Detector) -> Iterator[tuple[Shot, Detections]]:
-    count = 0
+def detect_through(clip: Clip, detector: Detector) -> Iterator[Seen]:
+    count, tracker = 0, Tracker()
     with closing((files := Files(clip.path, None)).shots()) as shots:
         for shot in shots:
-            count = shot.number + 1
-            yield shot, detector(shot.image)
+            count, detections = shot.number + 1, detector(shot.image)
+            yield shot, detections, tracker.update(detections, shot)
     files.stop_if_any_failed()
     if clip.drones and max(clip.drones) >= count:
         raise SkypicketError(f"{clip.name} has frames 0 to {count - 1}, but frame {max(clip.drones)} is labelled.")
 
 
-def watch(clip: Clip, seen: Iterable[tuple[Shot, Detections]], rule: AlertRule, outcome: ClipOutcome) -> Iterator[Shot]:
+def watch(clip: Clip, seen: Iterable[Seen], rule: AlertRule, outcome: ClipOutcome) -> Iterator[Shot]:
     """Fill `outcome`, and yield each frame that raised a false alert. An alert is judged on the next labelled frame."""
     watcher, appeared, last_present = Watcher(rule), 0.0, -np.inf
     last_labelled: float | None = None
     waiting: list[Record] = []
-    for shot, detections in seen:
+    for shot, detections, tracking in seen:
         now = shot.seconds or 0
-        waiting = [each for each in waiting if now - each["seconds"] <= LABEL_GAP_SECONDS] + watcher.update(
-            shot, detections
-        )[1]
+        waiting = [each for each in waiting if now - each["seconds"] <= LABEL_GAP_SECONDS]
+        waiting += watcher.update(shot, detections, tracking)
         drones = np.empty((0, 4), np.float32) if clip.drones is None else clip.drones.get(shot.number)
         if drones is None:
             continue

@@ -39,10 +39,10 @@ def tune_alerts(detector: Detector, clips: Sequence[Clip]) -> tuple[Record, Reco
     rules = [AlertRule(drone_classes(detector.classes), frames, score) for score, frames in product(scores, FRAMES)]
     outcomes = [[ClipOutcome(clip.name) for clip in clips] for _ in rules]
     for index, clip in enumerate(track(clips, "Tuning alerts on val clips", len(clips))):
-        # The detections are replayed for each rule, without their pixels.
+        # The tracks are replayed for each rule, without their pixels.
         seen = [
-            (replace(shot, image=np.broadcast_to(np.uint8(0), shot.image.shape)), found)
-            for shot, found in detect_through(clip, detector)
+            (replace(shot, image=np.broadcast_to(np.uint8(0), shot.image.shape)), found, tracking)
+            for shot, found, tracking in detect_through(clip, detector)
         ]
         for rule, own in zip(rules, outcomes, strict=True):
             list(watch(clip, seen, rule, own[index]))

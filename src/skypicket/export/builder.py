@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-import torch
 
 from skypicket.config.settings import ExportSettings
 from skypicket.data.dataset import Dataset
@@ -17,6 +16,7 @@ from skypicket.export.crowded_frame import crowded_frame
 from skypicket.export.fp16 import halve
 from skypicket.export.int8 import quantise
 from skypicket.export.onnx_file import PrecisionError, check_exact, write_onnx
+from skypicket.models.cpu import use_cores
 from skypicket.models.deployed import Deployed
 from skypicket.models.network import Network
 from skypicket.runtime.backends.onnx_runtime import OnnxRuntimeBackend
@@ -31,7 +31,7 @@ CALIBRATION_FRAMES = 64
 
 class BundleBuilder:
     def __init__(self, dataset: Dataset, input_hw: tuple[int, int], nms_iou: float, trained_scale: float = 0.0) -> None:
-        torch.set_num_threads(usable_cores())
+        use_cores(usable_cores())
         self.dataset, self.input_hw, self.nms_iou = dataset, input_hw, nms_iou
         self.trained_scale = trained_scale
         self.probe_frame = crowded_frame(dataset, dataset.split("val"), input_hw)

@@ -40,7 +40,10 @@ class Cluster:
 
     def component(self, name: str) -> Any:
         image = self.gpu_image if self.gpus and name in USES_GPU else self.image
-        return dsl.component(getattr(components, name), base_image=image, install_kfp_package=False)
+        # Kubeflow's previews understand none of our outputs, and patch torch.save to look for them.
+        return dsl.component(
+            getattr(components, name), base_image=image, install_kfp_package=False, artifact_previews=False
+        )
 
     def task(self, name: str, **arguments: Any) -> Any:
         task = self.component(name)(**arguments).set_caching_options(name in CACHED)

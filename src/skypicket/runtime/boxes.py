@@ -48,7 +48,9 @@ def vote(kept: Ints, xyxy: Floats, scores: Floats, class_ids: Ints, nms_iou: flo
     """Each kept box becomes the score-weighted mean of its class's candidates around it, which is steadier than one."""
     voters = np.flatnonzero(scores >= VOTER_SCORE)
     near = (box_iou(xyxy[kept], xyxy[voters]) >= max(VOTER_IOU, nms_iou)) & (class_ids[kept, None] == class_ids[voters])
-    weights = near * scores[voters]
-    own = np.where(scores[kept] < VOTER_SCORE, scores[kept], 0)[:, None]  # a box too weak to be a voter still counts
-    voted: Floats = (weights @ xyxy[voters] + own * xyxy[kept]) / (weights.sum(axis=1, keepdims=True) + own)
-    return voted
+    rows, columns = np.nonzero(near)
+    weak = np.flatnonzero(scores[kept] < VOTER_SCORE)  # a box too weak to be a voter still counts for itself
+    rows, votes = np.concatenate([rows, weak]), np.concatenate([voters[columns], kept[weak]])
+    # Not a matrix product: BLAS's threads would go on spinning, and take the cores from the next inference.
+    total, *sums = (np.bincount(rows, part, len(kept)) for part in (scores[votes], *(scores[votes] * xyxy[votes].T)))
+    return np.asarray(np.transpose(sums) / total[:, None], np.float32)

@@ -1,7 +1,5 @@
 """How to use the hardware that is here."""
 
-import ctypes
-import platform
 from dataclasses import dataclass
 
 import torch
@@ -9,8 +7,6 @@ import torch
 from skypicket.config.settings import TrainSettings
 from skypicket.runtime.errors import UsageError
 from skypicket.runtime.host import usable_cores
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -51,10 +47,3 @@ def _fast_half_type(cuda: bool) -> torch.dtype | None:
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     # Without these instructions bfloat16 is emulated, and slower than float32.
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
-
-
-def keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, and faulting it in again costs a fifth of a CPU step."""
-    if platform.libc_ver()[0] == "glibc":
-        for option in (M_TRIM_THRESHOLD, M_MMAP_THRESHOLD):
-            ctypes.CDLL(None).mallopt(option, 2**30)

@@ -11,13 +11,13 @@ from torch import Tensor, distributed
 
 from skypicket.data.dataset import Dataset
 from skypicket.evaluation.predict import fair_sample
+from skypicket.models.cpu import use_cores
 from skypicket.models.network import Network
 from skypicket.progress import progress_bar, say
 from skypicket.records import Record
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training.checkpoint import Checkpoint, State
 from skypicket.training.cwd import Teacher
-from skypicket.training.hardware import keep_freed_memory
 from skypicket.training.learner import Learner, prefixed, under
 from skypicket.training.loader import Batches
 from skypicket.training.plan import Plan
@@ -47,8 +47,7 @@ class TrainingLoop:
     def __init__(self, job: Job, rank: int, log: MetricLog) -> None:
         self.started = time.monotonic()
         self.job, self.plan, self.rank, self.log = job, job.plan, rank, log
-        torch.set_num_threads(self.plan.hardware.cores)
-        keep_freed_memory()
+        use_cores(self.plan.hardware.cores)
         torch.backends.cudnn.benchmark = True
         self.learner = Learner(deepcopy(job.network), job.plan, rank, job.teacher)
         self.val_frames = fair_sample(job.dataset.split("val"), MOST_VAL_FRAMES)

@@ -9,6 +9,7 @@ from skypicket.config.settings import ExportSettings, TrainSettings
 from skypicket.data.dataset import Dataset, Frame
 from skypicket.evaluation.metrics import score
 from skypicket.evaluation.predict import SCORING_THRESHOLD, predict_and_match
+from skypicket.models.cpu import use_cores
 from skypicket.models.deployed import Deployed
 from skypicket.models.network import Network
 from skypicket.models.storage import load_network
@@ -19,7 +20,7 @@ from skypicket.training.hardware import Hardware, find_hardware
 
 
 def torch_detector(network: Network, hardware: Hardware, input_hw: tuple[int, int]) -> Detector:
-    torch.set_num_threads(hardware.cores)
+    use_cores(hardware.cores)
     deployed = Deployed(network, hardware.half)
     deployed.network.to(memory_format=torch.channels_last)
     return Detector(deployed.infer, network.classes, input_hw, SCORING_THRESHOLD, ExportSettings().nms_iou)

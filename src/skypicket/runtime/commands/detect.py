@@ -19,6 +19,7 @@ from ..watch.files import Files
 from ..watch.live import LiveSource, is_live
 from ..watch.recorder import Recorder
 from ..watch.shot import Shot
+from ..watch.tracker import Tracker
 from ..watch.video import VIDEO_SUFFIXES
 from ..watch.webhook import Webhook
 from ..watch.zones import read_zones
@@ -64,7 +65,7 @@ def run(arguments: Namespace) -> None:
             recorder = Recorder(arguments.save, files.saved_as if files else None, rule.zones, rule.camera)
             stack.callback(recorder.close)
         for _, shots in groupby(stack.enter_context(closing(source.shots())), lambda shot: shot.source):
-            _detect(shots, detector, Watcher(rule), recorder, webhook, as_json=arguments.json)
+            _detect(shots, detector, rule, recorder, webhook, as_json=arguments.json)
     if files:
         files.stop_if_any_failed()
     if webhook and webhook.undelivered:
@@ -87,7 +88,7 @@ def _alert_rule(arguments: Namespace, bundle: Bundle, has_video: bool) -> AlertR
 def _detect(
     shots: Iterable[Shot],
     detector: Detector,
-    watcher: Watcher,
+    rule: AlertRule,
     recorder: Recorder | None,
     webhook: Webhook | None,
     *,
@@ -95,13 +96,16 @@ def _detect(
 ) -> None:
     """All the frames of one image, video or camera."""
     totals: Counter[str] = Counter()
+    tracker, watcher = Tracker(), Watcher(rule)
     for shot in shots:
         detections = detector(shot.image)
         line: dict[str, Any] = {"source": shot.source, "frame": shot.number, "detections": list(detections)}
-        tracks, alerts = ([], []) if shot.seconds is None else watcher.update(shot, detections)
         if shot.seconds is None:
+            tracks, alerts = [], []
             totals.update(found["class"] for found in line["detections"])
         else:
+            tracking = tracker.update(detections, shot)
+            tracks, alerts = tracking.ids, watcher.update(shot, detections, tracking)
             totals.update(frames=1, alerts=len(alerts))
             tracked = [{**found, "track": track} for found, track in zip(line["detections"], tracks, strict=True)]
             line.update(detections=tracked, seconds=round(shot.seconds, 3), alerts=alerts)

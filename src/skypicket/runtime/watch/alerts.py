@@ -14,7 +14,7 @@ from ..detections import Detections
 from ..images import Floats, Image, scale_to_fit
 from ..web import utc_now
 from .shot import Shot
-from .tracker import Tracker
+from .tracker import Tracking
 from .zones import in_any
 
 WINDOW_PER_FRAME = 3  # the frames of evidence must fall within this many times as many
@@ -41,29 +41,27 @@ class Sighting(NamedTuple):
 
 
 class Watcher:
-    """Tracks one video. A track alerts once, when enough of its recent frames and most of its score say drone."""
+    """For one video. A track alerts once, when enough of its recent frames and most of its score say drone."""
 
     def __init__(self, rule: AlertRule) -> None:
-        self.rule, self.tracker = rule, Tracker()
+        self.rule = rule
         self._window = WINDOW_PER_FRAME * rule.frames
         self._sightings: dict[int, deque[Sighting]] = {}
         self._alerted: set[int] = set()
         self._frame = 0
 
-    def update(self, shot: Shot, detections: Detections) -> tuple[list[int], list[dict[str, Any]]]:
-        """The track of each detection, and the alerts that this frame raises."""
+    def update(self, shot: Shot, detections: Detections, tracking: Tracking) -> list[dict[str, Any]]:
+        """The alerts that this frame raises."""
         self._frame += 1
-        tracks = self.tracker.update(detections, shot)
-        for doubtful in (track.id for track in self.tracker.tracks if track.jumped and track.id in self._alerted):
+        for doubtful in self._alerted.intersection(tracking.jumped):
             self._alerted.remove(doubtful)  # a second alert for one drone is better than none for the next
             self._sightings[doubtful].clear()
-        alive = [track.id for track in self.tracker.tracks]
-        self._sightings = {track: self._sightings.get(track) or deque() for track in alive}
-        self._alerted.intersection_update(alive)
+        self._sightings = {track: self._sightings.get(track) or deque() for track in tracking.alive}
+        self._alerted.intersection_update(tracking.alive)
         rows_of: dict[int, list[int]] = defaultdict(list)
-        for row, track in enumerate(tracks):
+        for row, track in enumerate(tracking.ids):
             rows_of[track].append(row)
-        is_drone = np.isin(detections.class_ids, self.rule.class_ids)
+        is_drone = [class_id in self.rule.class_ids for class_id in detections.class_ids.tolist()]
         leads = np.where(is_drone, detections.scores, -detections.scores)
         alerts = []
         for track, rows in rows_of.items():
@@ -74,7 +72,7 @@ class Watcher:
             if counts and track not in self._alerted and self._convincing(self._sightings[track]):
                 self._alerted.add(track)
                 alerts.append(self._alert(shot, list(detections)[best], track))
-        return tracks, alerts
+        return alerts
 
     def _remember(self, track: int, sighting: Sighting) -> None:
         past = self._sightings[track]

@@ -6,6 +6,7 @@ Classes play no part: one object may be called a bird and then a drone.
 
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,13 +35,22 @@ class Track:
     velocity: Floats = field(default_factory=lambda: np.zeros(2, np.float32))
 
 
+class Tracking(NamedTuple):
+    ids: list[int]  # the track of each detection
+    alive: list[int]
+    jumped: list[int]
+
+
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._ids = count(1)
 
-    def update(self, detections: Detections, shot: Shot) -> list[int]:
-        """The track of each detection."""
+    def update(self, detections: Detections, shot: Shot) -> Tracking:
+        ids = self._follow(detections, shot)
+        return Tracking(ids, [track.id for track in self.tracks], [track.id for track in self.tracks if track.jumped])
+
+    def _follow(self, detections: Detections, shot: Shot) -> list[int]:
         assert shot.seconds is not None
         seconds = shot.seconds
         self.tracks = [
