@@ -205,3 +205,11 @@ def test_a_dead_server_is_one_message_without_the_password(monkeypatch):
     with pytest.raises(SkypicketError, match="Check MLFLOW_TRACKING_URI") as failure:
         Detector.load("models:/site@champion")
     assert "hunter2" not in str(failure.value)
+
+
+def test_a_restored_champion_keeps_the_verdict_that_it_won_with(site):
+    site.release(FINDS_ONE)
+    site.release(FINDS_BOTH)
+    with site.registry() as registry:
+        assert promotion.roll_back(registry, "Too many alerts")["champion"] == 1
+        assert registry.require("1").tags["verdict"] == "There was no champion yet."

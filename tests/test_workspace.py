@@ -20,6 +20,8 @@ from skypicket.runtime.errors import SkypicketError, UsageError
 from skypicket.steps.code_version import PACKAGE, code_hash
 from skypicket.steps.select import choose
 from skypicket.workspace.choices import choose_folder, choose_settings, default_name
+from skypicket.workspace.fingerprints import write_fingerprints
+from skypicket.workspace.layout import RELEASE_FINGERPRINT, fingerprint_of
 from skypicket.workspace.mirror import Mirror
 from skypicket.workspace.setup import prepare
 
@@ -233,3 +235,21 @@ def test_a_renaming_that_leaves_the_clips_no_drone_is_refused_before_training(sm
     prepare(root, small_data, choose_settings(root, small_data, None, [f"field.clips={tmp_path / 'clips'}"]))
     with pytest.raises(SkypicketError, match=r"no video with labelled drones.*'target'"):
         choose_settings(root, None, None, ["data.rename=drone=target"])
+
+
+def test_a_study_between_two_runs_does_not_hide_that_the_registry_was_emptied(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    settings, database = from_profile("sample"), tmp_path / "mlflow.db"
+
+    def identity():
+        write_fingerprints(RELEASE_FINGERPRINT, settings)
+        return read_json(fingerprint_of("register"))["registry"]
+
+    database.touch()
+    before = identity()
+    assert identity() == before
+    database.unlink()
+    write_fingerprints("fingerprint", settings)
+    database.touch()
+    assert identity() != before
