@@ -13,6 +13,7 @@ from support import make_frame
 from skypicket.config.settings import TrainSettings
 from skypicket.data.dataset import Dataset
 from skypicket.data.geometry import plan_geometry, zooms
+from skypicket.export.int8 import quantise
 from skypicket.export.onnx_file import check_exact, write_onnx
 from skypicket.models.blocks.centre_loss import centre_loss
 from skypicket.models.deployed import Deployed
@@ -93,6 +94,22 @@ def test_the_export_has_every_scale_and_only_plain_operators(input_hw, tmp_path)
     operators = [node.op_type for node in onnx.load(tmp_path / "model.onnx").graph.node]
     assert operators.count("Softmax") == len(zooms(input_hw)) > 1
     assert not {"If", "Loop", "NonZero", "TopK", "ScatterND", "Einsum", "Range"} & set(operators)
+
+
+def test_in_int8_each_convolution_has_quantised_weights_of_its_own(tmp_path, monkeypatch):
+    frame = np.random.default_rng(0).integers(0, 256, (416, 736, 3), np.uint8)
+    deployed = quantise(Network("picket", ["drone"]), [frame], frame)
+    write_onnx(deployed, frame.shape[:2], tmp_path / "own.onnx")
+    monkeypatch.setattr("skypicket.export.onnx_file._unshare_quantised_weights", lambda _: None)
+    write_onnx(deployed, frame.shape[:2], tmp_path / "shared.onnx")
+    onnx.checker.check_model(tmp_path / "own.onnx", full_check=True)
+    nodes = onnx.load(tmp_path / "own.onnx").graph.node
+    makers = {node.output[0]: node for node in nodes}
+    dequantised = [makers[node.input[1]] for node in nodes if node.op_type == "Conv" and node.input[1] in makers]
+    weights = [makers[node.input[0]].input[0] for node in dequantised if node.op_type == "DequantizeLinear"]
+    assert len(set(weights)) == len(weights) == 9 * 3  # layers, and looks
+    own, shared = (open_backend("onnxruntime", tmp_path / f"{name}.onnx")(frame) for name in ("own", "shared"))
+    assert own == pytest.approx(shared, rel=1e-3)
 
 
 def disc(side, centre, size=(384, 320)):

@@ -1,9 +1,11 @@
 """Writing a network as ONNX."""
 
 import warnings
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 
 from skypicket.models.deployed import Deployed
@@ -36,6 +38,31 @@ def write_onnx(deployed: Deployed, input_hw: tuple[int, int], path: Path) -> Non
             opset_version=OPSET,
             dynamo=False,
         )
+    _unshare_quantised_weights(path)
+
+
+def _unshare_quantised_weights(path: Path) -> None:
+    """Picket's looks share weights, but TensorRT fuses a weight's Q/DQ pair into one convolution only."""
+    model = onnx.load(path)
+    weights = {each.name: each for each in model.graph.initializer}
+    makers = {name: node for node in model.graph.node for name in node.output}
+    nodes, taken = [], set()
+    for node in model.graph.node:
+        if node.op_type == "Conv" and (shared := node.input[1]) in makers:
+            if shared in taken and makers[shared].op_type == "DequantizeLinear":
+                dequantise, quantise = deepcopy(makers[shared]), deepcopy(makers[makers[shared].input[0]])
+                weight = deepcopy(weights[quantise.input[0]])
+                weight.name = quantise.input[0] = f"{node.name}/weight"
+                quantise.name = quantise.output[0] = dequantise.input[0] = f"{node.name}/quantised"
+                dequantise.name = dequantise.output[0] = node.input[1] = f"{node.name}/dequantised"
+                model.graph.initializer.append(weight)
+                nodes += [quantise, dequantise]
+            taken.add(shared)
+        nodes.append(node)
+    if len(nodes) > len(model.graph.node):
+        model.graph.ClearField("node")
+        model.graph.node.extend(nodes)
+        onnx.save(model, path)
 
 
 def check_exact(reference: Backend, exported: Backend, frames: list[Image]) -> Record:
