@@ -1,5 +1,6 @@
 import json
 import time
+from contextlib import suppress
 
 import fake_tensorrt
 import numpy as np
@@ -9,6 +10,7 @@ from support import call, fixed_bundle, run_json
 from skypicket import Detector
 from skypicket.runtime import backends
 from skypicket.runtime.backends import BACKENDS, installed_backends, open_backend
+from skypicket.runtime.backends.onnx_runtime import OnnxRuntimeBackend
 from skypicket.runtime.backends.probe import Probe
 from skypicket.runtime.bundle import ONNX
 from skypicket.runtime.errors import SkypicketError, UsageError
@@ -118,6 +120,16 @@ def test_cuda_never_quietly_becomes_the_cpu(bundle, monkeypatch):
     monkeypatch.setattr(backends, "installed_backends", lambda: list(BACKENDS))
     with pytest.raises(SkypicketError, match="CUDA"):
         open_backend("onnxruntime-cuda", bundle.folder / ONNX)
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_pips_cuda_is_loaded_for_the_gpu_alone_and_prints_nothing_among_results(bundle, monkeypatch, capsys):
+    monkeypatch.setattr("onnxruntime.preload_dlls", lambda: print("Loading cuDNN"))
+    OnnxRuntimeBackend(bundle.folder / ONNX)
+    with suppress(SkypicketError):
+        OnnxRuntimeBackend(bundle.folder / ONNX, cuda=True)
+    printed = capsys.readouterr()
+    assert ("cuDNN" in printed.out, printed.err.count("Loading cuDNN")) == (False, 1)
 
 
 def test_openvino_leaves_no_telemetry_behind(bundle, tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import torch
 from torch import distributed, multiprocessing
+from torch.distributed.distributed_c10d import _abort_process_group
 
 from skypicket.models.network import Network
 from skypicket.orphans import exit_with_parent
@@ -47,8 +48,8 @@ def _lead(job: Job, log: MetricLog) -> tuple[Network, State]:
             for process in others:
                 process.kill()
                 process.join()
-            if distributed.is_initialized():  # after the others are gone, so that it cannot wait for them
-                distributed.destroy_process_group()
+            if distributed.is_initialized():  # it failed, and NCCL's orderly end would wait for the dead
+                (_abort_process_group if job.plan.hardware.cuda else distributed.destroy_process_group)()
 
 
 def _wait_for_start(others: Sequence[BaseProcess], folder: Path) -> None:
@@ -65,7 +66,6 @@ def _follow(folder: Path, rank: int) -> None:
     job = pickle.loads((folder / "job").read_bytes())
     (folder / f"started-{rank}").touch()
     _run_rank(job, rank, folder, lambda _point, _step: None)
-    distributed.destroy_process_group()
 
 
 def _run_rank(job: Job, rank: int, folder: Path, log: MetricLog) -> tuple[Network, State]:
@@ -76,4 +76,5 @@ def _run_rank(job: Job, rank: int, folder: Path, log: MetricLog) -> tuple[Networ
     distributed.init_process_group(backend, (folder / "rendezvous").as_uri(), world_size=hardware.processes, rank=rank)
     result = TrainingLoop(job, rank, log).run()
     distributed.barrier()
+    distributed.destroy_process_group()  # NCCL needs every process to take part
     return result

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.backends import cudnn
 from torch.nn.parallel import DistributedDataParallel
 
 from skypicket.models.network import Network, as_input, in_float32
@@ -66,6 +67,7 @@ class Learner:
         for norm in self._norms:  # a frame or two of sky would give other statistics than the ones that ship
             norm.training = WHOLE_FRAMES not in batch
         inputs = as_input(batch["frames"])
+        cudnn.benchmark = True
         with torch.autocast(self.device.type, half, enabled=half is not None):
             outputs = self.forward(inputs)
             taught = self._teach(inputs) if self._teach else []
@@ -83,6 +85,7 @@ class Learner:
         padded = cv2.copyMakeBorder(image, 0, -image.shape[0] % CELL, 0, -image.shape[1] % CELL, cv2.BORDER_REPLICATE)
         rgb = torch.from_numpy(cv2.cvtColor(padded, cv2.COLOR_BGR2RGB))[None].to(self.device)
         half = self.plan.hardware.half
+        cudnn.benchmark = False  # pictures come in many sizes, and it would time its kernels anew for each
         with torch.autocast(self.device.type, half, enabled=half is not None):
             raw = self.forward(as_input(rgb))  # under DDP this shares the first process's BatchNorm statistics
         best: Floats = raw["scores"][0].float().amax(dim=0).sigmoid().view(raw["feats"][0].shape[2:]).cpu().numpy()

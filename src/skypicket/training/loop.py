@@ -48,7 +48,6 @@ class TrainingLoop:
         self.started = time.monotonic()
         self.job, self.plan, self.rank, self.log = job, job.plan, rank, log
         use_cores(self.plan.hardware.cores)
-        torch.backends.cudnn.benchmark = True
         self.learner = Learner(deepcopy(job.network), job.plan, rank, job.teacher)
         self.val_frames = fair_sample(job.dataset.split("val"), MOST_VAL_FRAMES)
         self.state = State()

@@ -25,7 +25,8 @@ class Mila(nn.Module):
         by_head = (-1, self.heads, channels // self.heads, height * width)
         query, key = (F.elu(project(x).float()) + 1 for project in (self.query, self.key))
         with torch.autocast(x.device.type, enabled=False):
-            cos, sin = (torch.from_numpy(table).to(x.device) for table in _rotations(channels, height, width))
+            tables = _rotations(channels, height, width)
+            cos, sin = (torch.from_numpy(table).to(x.device, non_blocking=True) for table in tables)
             turned_query, turned_key = (_rotate(t, cos, sin).reshape(by_head) for t in (query, key))
             summary = (x.float().reshape(by_head) / (height * width)) @ turned_key.transpose(2, 3)
             overlap = (query.reshape(by_head) * key.reshape(by_head).mean(3, keepdim=True)).sum(2, keepdim=True)

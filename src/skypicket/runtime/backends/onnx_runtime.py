@@ -1,5 +1,7 @@
 """ONNX Runtime, on the CPU or on CUDA."""
 
+import sys
+from contextlib import redirect_stdout
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,6 +16,9 @@ class OnnxRuntimeBackend:
         switch_off("onnxruntime")
         import onnxruntime
 
+        if cuda and hasattr(onnxruntime, "preload_dlls"):  # finds the CUDA and cuDNN that pip installed
+            with redirect_stdout(sys.stderr):
+                onnxruntime.preload_dlls()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = usable_cores()
         options.log_severity_level = 3
