@@ -34,9 +34,12 @@ RUN --mount=from=wheel,source=/wheel,target=/wheel pip install --no-deps /wheel/
 USER 10001
 WORKDIR /home/skypicket
 
-# PyTorch's wheels bring the CUDA libraries, and the node gives the driver.
+# PyTorch's wheels bring the CUDA libraries, and the node gives the driver, which GKE mounts under /usr/local/nvidia.
+# There is no C compiler here, so PyTorch must keep to its built kernels.
 FROM base AS cuda
-ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility \
+    LD_LIBRARY_PATH=/usr/local/nvidia/lib64:/usr/local/nvidia/lib \
+    TORCH_DISABLE_NATIVE_JIT=1
 RUN pip install torch torchvision
 RUN --mount=from=requirements,source=/requirements.txt,target=/requirements.txt pip install -r /requirements.txt
 RUN --mount=from=wheel,source=/wheel,target=/wheel pip install --no-deps /wheel/*.whl

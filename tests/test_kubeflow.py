@@ -95,6 +95,7 @@ def test_pods_get_gpus_shared_memory_and_secrets_only_where_they_need_them(tmp_p
         return {name.removeprefix("exec-") for name, each in among.items() if words in json.dumps(each)}
 
     assert having("nvidia.com/gpu", containers) == having("a/gpu:1", containers) == {"train", "distill", "select"}
+    assert having("SKYPICKET_GIVEN_GPU", containers) == {"train", "distill", "select"}
     assert having("/dev/shm", pods) == {"train", "distill"}
     assert having("skypicket-ssh", pods) == having('"device"', pods) == {"prune", "export", "accept", "promote"}
     assert (having("skypicket-webhook", pods), having("pip install", containers)) == ({"finish"}, set())

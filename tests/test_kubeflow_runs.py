@@ -17,10 +17,10 @@ from skypicket.api import open_model
 from skypicket.config.parsing import from_profile, with_overrides
 from skypicket.data.sample import write_sample
 from skypicket.kubeflow.finish import finish_run
-from skypicket.kubeflow.parameters import Parameters
+from skypicket.kubeflow.parameters import GIVEN_GPU, Parameters
 from skypicket.kubeflow.source import Source
 from skypicket.kubeflow.start import start_run
-from skypicket.kubeflow.tasks import take_snapshot
+from skypicket.kubeflow.tasks import run_task, take_snapshot
 from skypicket.records import read_json
 from skypicket.release.connection import connect
 from skypicket.runtime.errors import SkypicketError, UsageError
@@ -198,6 +198,15 @@ def test_a_retried_training_resumes_in_a_new_pod(dataset, server, tmp_path):
             wait_until(lambda: store.list_artifacts("train-yolo11n"))
         assert "Resuming yolo11n from step" in call(*command, cwd=tmp_path).stderr
         assert not store.list_artifacts("train-yolo11n")
+
+
+def test_a_task_never_trains_on_the_cpu_beside_a_gpu_that_it_cannot_use(dataset, server, tmp_path, monkeypatch):
+    monkeypatch.setenv(GIVEN_GPU, "1")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    parameters = Parameters(str(dataset.root), "old-driver", tracking_uri=server)
+    with pytest.raises(SystemExit):
+        run_task("train", start_run("release", parameters, "job"), SimpleNamespace(path=tmp_path / "out"))
+    assert "driver" in json.loads(finish_run("release", parameters, "job"))["error"]
 
 
 def test_the_exit_task_names_what_the_first_tasks_could_not_read(repository, server, tmp_path):

@@ -15,6 +15,7 @@ from skypicket.runtime.errors import UsageError
 PIPELINES = ("release", "retrain", "ablation")
 IN_CLUSTER_MLFLOW = "http://mlflow.skypicket.svc.cluster.local:5000"
 UNCHANGED = "unchanged"  # what the first task gives in place of a run
+GIVEN_GPU = "SKYPICKET_GIVEN_GPU"  # set in the pods that have one
 LOGIN = re.compile(r"https?://[^/]*@|://[^/]*:[^/]*@")
 
 

@@ -8,6 +8,7 @@ from kfp import dsl, kubernetes
 
 from skypicket import __version__
 from skypicket.kubeflow import components
+from skypicket.kubeflow.parameters import GIVEN_GPU
 from skypicket.kubeflow.source import STORAGE_KEYS
 from skypicket.runtime.errors import UsageError
 from skypicket.steps.graph import TRAINS
@@ -57,6 +58,7 @@ class Cluster:
             task.set_retry(3 if name in TRAINS else 1, "10s", backoff_max_duration="720h", policy="Always")
         if self.gpus and name in USES_GPU:
             task.set_accelerator_type("nvidia.com/gpu").set_accelerator_limit(self.gpus if name in TRAINS else 1)
+            task.set_env_variable(GIVEN_GPU, "1")
             kubernetes.add_toleration(task, key="nvidia.com/gpu", operator="Exists", effect="NoSchedule")
         if name in TRAINS:
             kubernetes.empty_dir_mount(task, "shm", "/dev/shm", medium="Memory", size_limit=f"{memory // 4}Gi")

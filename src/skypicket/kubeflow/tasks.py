@@ -1,6 +1,7 @@
 """What the components call. A task gets the run as one JSON string, and its folders as artifacts."""
 
 import json
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,6 +10,7 @@ from typing import Protocol
 
 from skypicket.config.settings import Settings
 from skypicket.kubeflow.checkpoints import kept_in_mlflow
+from skypicket.kubeflow.parameters import GIVEN_GPU
 from skypicket.kubeflow.source import Source, places_in_repository
 from skypicket.models.trained import TRAINING_RECORD
 from skypicket.records import Record, read_json
@@ -37,6 +39,8 @@ def run_task(step: str, run: str, out: Artifact, **inputs: Artifact | list[Artif
         fields.get("cell", ()),
     )
     with _reporting(fields), tempfile.TemporaryDirectory() as temporary:
+        if os.environ.get(GIVEN_GPU) and settings.train.device != "cpu":
+            _stop_unless_gpu_works()
         places = {
             key: str(source.fetch(path, Path(temporary, key)))
             for key, path in places_in_repository(settings, step).items()
@@ -51,6 +55,17 @@ def run_task(step: str, run: str, out: Artifact, **inputs: Artifact | list[Artif
         scratch = Path(temporary, "scratch")
         with kept_in_mlflow(pipeline, "-".join([step, *cell]), scratch) if step in TRAINS else nullcontext():
             execute(step, pipeline, Path(out.path), scratch, cell, **folders)
+
+
+def _stop_unless_gpu_works() -> None:
+    """Otherwise the task would hold the GPU, and train a weaker model on the CPU."""
+    import torch  # most tasks need not wait for it
+
+    if not torch.cuda.is_available():
+        raise SkypicketError(
+            "This task was given a GPU that PyTorch cannot use. Check that --gpu-image is the CUDA image, and that "
+            "the node's driver is 580 or later."
+        )
 
 
 @contextmanager
