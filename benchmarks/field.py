@@ -1,6 +1,6 @@
 """Tune a bundle's alerts on val clips, as export does, and count them on the test clips.
 
-python benchmarks/field.py BUNDLE CLIPS
+python -m benchmarks.field BUNDLE CLIPS
 """
 
 import argparse

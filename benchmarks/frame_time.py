@@ -1,6 +1,6 @@
 """Time a compressed YOLO11n bundle, and its unpruned parent, beside ultralytics' OpenVINO path with those weights.
 
-python benchmarks/frame_time.py DATA BUNDLE
+python -m benchmarks.frame_time DATA BUNDLE
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from benchmarks.ultralytics_paths import export, give_torch, open_model, save_stock
 from skypicket.config.settings import DataSettings, TargetSettings
 from skypicket.data.dataset import Dataset
 from skypicket.data.for_scoring import read_for_scoring
@@ -23,7 +24,6 @@ from skypicket.models.storage import load_network
 from skypicket.runtime.bundle import Bundle
 from skypicket.runtime.detector import Detector
 from skypicket.runtime.images import Floats, Image
-from skypicket.runtime.telemetry import switch_off
 
 CAMERAS = ("640x512", "1920x1080")
 ROUNDS, FRAMES_PER_ROUND = 20, 20
@@ -50,16 +50,8 @@ def ours(network: Network, precision: str, threshold: float, builder: BundleBuil
 
 def theirs(network: Network, threshold: float, input_hw: tuple[int, int], folder: Path) -> Timed:
     """It gets the same rectangular input, which is not its default."""
-    switch_off("openvino")
-    from ultralytics import YOLO
-    from ultralytics.nn.tasks import DetectionModel
-
-    model = YOLO("yolo11n.yaml")
-    model.model = DetectionModel("yolo11n.yaml", nc=len(network.classes), verbose=False)
-    model.model.load_state_dict(network.state_dict())
-    model.model.args = {"imgsz": max(input_hw), "data": None}
-    model.model.task, model.model.pt_path = "detect", str(folder / "yolo11n.pt")
-    exported = YOLO(model.export(format="openvino", imgsz=list(input_hw), device="cpu"), task="detect")
+    weights = save_stock("yolo11n", len(network.classes), folder, network)
+    exported = open_model(export(weights, "openvino", input_hw))
     predict = partial(exported.predict, imgsz=list(input_hw), conf=threshold, iou=0.5, verbose=False)
     return lambda image: float(predict(image)[0].speed["inference"])
 
@@ -73,6 +65,7 @@ def measure(bundle: Bundle, dataset: Dataset, camera: str, scratch: Path) -> dic
         "unpruned": ours(unpruned, "fp16", bundle.threshold, builder, scratch / "unpruned"),
         "compressed": ours(shipped, bundle.precision, bundle.threshold, builder, scratch / "compressed"),
     }
+    give_torch(1)
     times: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for _ in range(ROUNDS):
         for name, detect in paths.items():

@@ -1,6 +1,6 @@
 """Plant leaks in a copy of a YOLO dataset, and count what validation finds and what it wrongly flags.
 
-python benchmarks/leaks.py DATA [--seed N]
+python -m benchmarks.leaks DATA [--seed N]
 
 DATA has images/SPLIT and labels/SPLIT. The frames of its videos are named CLIP_NUMBER. Its tags.csv is not used.
 """

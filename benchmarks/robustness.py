@@ -1,6 +1,6 @@
 """How a bundle does away from its training frames: at other sizes, in weather and on other data. It reads only val.
 
-python benchmarks/robustness.py BUNDLE DATA [--other DATA]
+python -m benchmarks.robustness BUNDLE DATA [--other DATA]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Train YOLO11n from scratch with ultralytics' own trainer for a fixed time, and score it with its own `val`.
 
-python benchmarks/ultralytics_baseline.py DATA --out DIR --minutes 30 --image-size 640
+python -m benchmarks.ultralytics_baseline DATA --out DIR --minutes 30 --image-size 640
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Time `skypicket validate` on a YOLO dataset, and on one made of N altered copies of it.
 
-python benchmarks/validation_scale.py DATA --out DIR [--times 10]
+python -m benchmarks.validation_scale DATA --out DIR [--times 10]
 """
 
 import argparse

@@ -10,9 +10,9 @@ from typing import Any
 
 import cv2
 import numpy as np
-import torch
 
 from benchmarks.ultralytics_baseline import DESCRIPTION, WEIGHTS
+from benchmarks.ultralytics_paths import export, give_torch, open_model, save_stock
 from skypicket.config.settings import TargetSettings
 from skypicket.data.dataset import Dataset
 from skypicket.devices.target import Target
@@ -22,7 +22,6 @@ from skypicket.models.network import Network
 from skypicket.records import Record
 from skypicket.runtime.detector import Detector
 from skypicket.runtime.host import usable_cores
-from skypicket.runtime.telemetry import switch_off
 from skypicket.runtime.timing import median_ms
 from skypicket.training.scoring import mean_average_precisions
 from skypicket.training.warm_start import inherit, read_parent
@@ -38,9 +37,10 @@ def time_frames(runs: Sequence[Record], dataset: Dataset, theirs: Path) -> Recor
     target = Target(TargetSettings(), dataset)
     input_hw = list(_input_hw(target))
     paths: dict[str, Callable[[Any], object]] = {run["bundle"]: Detector.load(run["bundle"]) for run in runs}
-    for name, weights in (("YOLO11n", theirs / WEIGHTS), ("YOLO26n", _untrained_yolo26n(dataset, theirs))):
+    untrained = save_stock("yolo26n", len(dataset.classes), theirs)  # it needs no NMS, so weights do not sway its time
+    for name, weights in (("YOLO11n", theirs / WEIGHTS), ("YOLO26n", untrained)):
         for title, kind in FORMATS.items():
-            model = _open(_export(weights, kind, input_hw) if kind else weights)
+            model = open_model(export(weights, kind, input_hw) if kind else weights)
             paths[f"{name}, {title}"] = partial(model.predict, imgsz=input_hw, device="cpu", verbose=False)
     jobs = {name: map(path, cycle(target.images)).__next__ for name, path in paths.items()}
     for title, size in LARGE_FRAMES.items():
@@ -50,10 +50,10 @@ def time_frames(runs: Sequence[Record], dataset: Dataset, theirs: Path) -> Recor
             jobs[name] = partial(Detector.load(runs[0]["bundle"], windows=windows), frame)
     # Their threads spin on after a call, and would slow whichever path came next.
     spinning = {name: jobs.pop(name) for name in paths if name.endswith(("PyTorch", "ONNX Runtime"))}
-    _give_torch(1)
+    give_torch(1)
     times = median_ms(jobs, ROUNDS, CALLS)
     for name, job in spinning.items():
-        _give_torch(usable_cores() if name.endswith("PyTorch") else 1)
+        give_torch(usable_cores() if name.endswith("PyTorch") else 1)
         times |= median_ms({name: job}, ROUNDS // 3, CALLS)
     return {
         "input_hw": input_hw,
@@ -75,21 +75,21 @@ def time_commands(dataset: Dataset, theirs: Path) -> Record:
         detector = Detector.load(bundle, threshold=SCORING_THRESHOLD, backend="openvino")
         return float(mean_average_precisions(detector, dataset, dataset.split("test"))["map50"])
 
-    def their_val(export: Path) -> float:
-        _give_torch(1)
+    def their_val(exported: Path) -> float:
+        give_torch(1)
         options = {"split": "test", "imgsz": SIDE, "device": "cpu", "plots": False, "project": theirs}
-        return float(_open(export).val(data=theirs / DESCRIPTION, **options).box.map50)
+        return float(open_model(exported).val(data=theirs / DESCRIPTION, **options).box.map50)
 
     with tempfile.TemporaryDirectory() as scratch:
         sides = {
-            "theirs": (partial(_export, theirs / WEIGHTS, "openvino", [SIDE, SIDE]), their_val),
+            "theirs": (partial(export, theirs / WEIGHTS, "openvino", [SIDE, SIDE]), their_val),
             "ours": (partial(our_export, Path(scratch, "bundle")), our_val),
         }
         results = {}
-        for side, (export, val) in sides.items():
-            _give_torch(usable_cores())
+        for side, (make, val) in sides.items():
+            give_torch(usable_cores())
             started = time.perf_counter()
-            path = export()
+            path = make()
             exported = time.perf_counter()
             map50 = val(path)
             results[side] = {"export": exported - started, "val": time.perf_counter() - exported, "map50": map50}
@@ -100,33 +100,3 @@ def _input_hw(target: Target) -> tuple[int, int]:
     """The frames' own shape, which is faster than the square that ultralytics exports by default."""
     shape = target.images[0].shape[:2]
     return target.input_hw([round(side * SIDE / max(shape)) for side in shape])
-
-
-def _open(path: Path | str) -> Any:
-    switch_off("openvino", "onnxruntime")
-    from ultralytics import YOLO
-
-    return YOLO(path, task="detect")
-
-
-def _give_torch(threads: int) -> None:
-    """Ultralytics pre-processes with PyTorch, whose spare threads would spin on the cores that an export needs."""
-    from ultralytics.utils import torch_utils
-
-    torch_utils.NUM_THREADS = threads
-    torch.set_num_threads(threads)
-
-
-def _export(weights: Path, kind: str, input_hw: list[int]) -> Path:
-    return Path(_open(weights).export(format=kind, imgsz=input_hw, device="cpu"))
-
-
-def _untrained_yolo26n(dataset: Dataset, theirs: Path) -> Path:
-    """It needs no NMS, so its time does not depend on its weights."""
-    from ultralytics.nn.tasks import DetectionModel
-
-    model, path = _open("yolo26n.yaml"), theirs / "yolo26n.pt"
-    arguments, model.model = model.model.args, DetectionModel("yolo26n.yaml", nc=len(dataset.classes), verbose=False)
-    model.model.args, model.ckpt = arguments, {}
-    model.save(path)
-    return path
