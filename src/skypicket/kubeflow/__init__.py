@@ -2,4 +2,4 @@
 
 from skypicket.runtime.telemetry import switch_off
 
-switch_off("dvc")
+switch_off("dvc", "mlflow")
