@@ -37,7 +37,8 @@ def time_frames(runs: Sequence[Record], dataset: Dataset, theirs: Path) -> Recor
     target = Target(TargetSettings(), dataset)
     input_hw = list(_input_hw(target))
     paths: dict[str, Callable[[Any], object]] = {run["bundle"]: Detector.load(run["bundle"]) for run in runs}
-    untrained = save_stock("yolo26n", len(dataset.classes), theirs)  # it needs no NMS, so weights do not sway its time
+    # Untrained, it finds nothing for NMS to sort, and so is as fast as with its NMS-free head.
+    untrained = save_stock("yolo26n", len(dataset.classes), theirs)
     for name, weights in (("YOLO11n", theirs / WEIGHTS), ("YOLO26n", untrained)):
         for title, kind in FORMATS.items():
             model = open_model(export(weights, kind, input_hw) if kind else weights)
