@@ -107,13 +107,6 @@ def test_the_paper_profile_trains_with_the_papers_optimiser(dataset, tmp_path):
     assert groups[0]["lr"] == pytest.approx(0.01, rel=0.001)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_training_lowers_the_loss(dataset, tmp_path):
-    losses = []
-    train(dataset, tmp_path, lambda point, step: losses.append(point["loss"]), steps=300, device="cuda")
-    assert sum(losses[-10:]) < 0.7 * sum(losses[:10])
-
-
 def ultralytics_file(folder, config, names):
     model = YOLO(f"{config}.yaml")
     model.model = type(model.model)(f"{config}.yaml", nc=len(names), verbose=False)

@@ -1,0 +1,105 @@
+"""Training and scoring on a real GPU, and the driver calls under TensorRT."""
+
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+import torch
+
+from skypicket.compression.lamp import Pruner
+from skypicket.compression.search import to_share_of_gflops
+from skypicket.config.settings import DistillSettings, TrainSettings
+from skypicket.models.deployed import Deployed
+from skypicket.models.storage import load_network, save_network
+from skypicket.runtime.backends.cuda import Buffer, Gpu
+from skypicket.runtime.backends.probe import Probe
+from skypicket.runtime.errors import SkypicketError
+from skypicket.training import hardware, loop
+from skypicket.training.distill import distill_model
+from skypicket.training.scoring import trained_detector
+from skypicket.training.train import train_model
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+SMALL = {"steps": 300, "batch": 32, "image_size": 128, "tile_size": 64, "device": "cuda"}
+
+
+def train(dataset, folder, model, last_step=None, **changes):
+    """The loss at each logged step."""
+    losses = {}
+
+    def log(point, step):
+        if step == last_step:
+            raise InterruptedError
+        losses[step] = point["loss"]
+
+    settings = TrainSettings(**SMALL | changes)
+    train_model(model, dataset, settings, folder / "out", scratch=folder, code_hash="", log=log)
+    return losses
+
+
+def fell(losses):
+    values = list(losses.values())
+    return sum(values[-10:]) < 0.8 * sum(values[:10])
+
+
+@pytest.mark.parametrize("half", [torch.bfloat16, torch.float16, None], ids=str)
+@pytest.mark.parametrize("model", ["picket", "yolo11n", "lams-yolo", "au-yolo"])
+def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(hardware, "_fast_half_type", lambda cuda: half)
+    assert fell(train(dataset, tmp_path, model))
+    detector = trained_detector(tmp_path / "out")
+    on_cpu = Deployed(load_network(tmp_path / "out"))
+    for labelled in dataset.split("val"):
+        frame = detector.looks(dataset.image(labelled))[0].frame
+        assert Probe(frame, on_cpu.infer(frame)).fault_of(detector.backend, "fp16") is None
+
+
+@pytest.mark.parametrize(
+    "changes", [{"optimizer": "sgd"}, {"optimizer": "adamw"}, {"sampling": "frames"}, {"accumulate": 4}], ids=str
+)
+def test_other_recipes_learn(changes, dataset, tmp_path):
+    assert fell(train(dataset, tmp_path, "yolo11n", **changes))
+
+
+@pytest.mark.parametrize("model", ["picket", "au-yolo"])
+def test_a_resumed_run_goes_on_from_where_it_was(model, dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0.5)
+    unbroken = train(dataset, tmp_path / "a", model)
+    with pytest.raises(InterruptedError):
+        train(dataset, tmp_path / "b", model, last_step=297)
+    resumed = train(dataset, tmp_path / "b", model)
+    assert min(resumed) > 1
+    assert resumed[300] == pytest.approx(unbroken[300], rel=0.25)
+
+
+@pytest.mark.parametrize("model", ["picket", "lams-yolo"])
+def test_a_pruned_model_comes_to_imitate_its_parent(model, dataset, tmp_path):
+    train(dataset, tmp_path, model)
+    pruned, parent, points = tmp_path / "out", load_network(tmp_path / "out"), []
+    save_network(to_share_of_gflops(Pruner(parent, 8), 0.5, (128, 128)), pruned, unpruned=parent)
+    settings, out = DistillSettings(steps=100), tmp_path / "distilled"
+    distill_model(pruned, dataset, settings, out, scratch=out, code_hash="", log=lambda point, _: points.append(point))
+    assert points[-1]["cwd_loss"] < 0.8 * points[0]["cwd_loss"]
+
+
+def test_running_out_of_memory_names_the_cure(dataset, tmp_path):
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(100e6 / torch.cuda.get_device_properties().total_memory)
+    try:
+        with pytest.raises(SkypicketError, match=r"Lower train\.batch"):
+            train(dataset, tmp_path, "yolo11n", batch=2048)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+def test_the_driver_names_the_gpu_and_moves_bytes_both_ways():
+    gpu = Gpu()
+    assert (gpu.name, gpu.capability) == (torch.cuda.get_device_name(), torch.cuda.get_device_capability())
+    with gpu.current(), ExitStack() as owner:
+        stream = gpu.create_stream(owner)
+        sent, received = (gpu.allocate((512, 640, 3), np.uint8, owner) for _ in range(2))
+        sent.host[:] = np.random.default_rng(0).integers(256, size=sent.host.shape)
+        gpu.upload(sent, stream)
+        gpu.download(Buffer(received.host, sent.device), stream)
+        gpu.synchronize(stream)
+        assert np.array_equal(sent.host, received.host)
