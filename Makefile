@@ -1,5 +1,5 @@
 # make run [DATA=DIR] [ARGS="--set train.minutes=10"]
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -34,8 +34,8 @@ tools: .tools/installed
 	.tools/device/bin/python3 -m pip install --quiet numpy==1.26.4 opencv-python-headless==4.8.1.78 onnxruntime==1.18.1
 	@touch $@
 
-$(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+$(INSTALLED): pyproject.toml constraints.txt .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' || { echo "Python 3.14 is needed. Install it, or give its path: make PYTHON=PATH" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,s3]'
 	@touch $@

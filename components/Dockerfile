@@ -1,7 +1,7 @@
 # From the repository's top:
 #   docker build -f components/Dockerfile --target cpu -t skypicket:0.1.0 .
 #   docker build -f components/Dockerfile --target cuda -t skypicket:0.1.0-cuda .
-FROM python:3.11.14-slim-bookworm AS base
+FROM python:3.14.8-slim-bookworm AS base
 RUN apt-get update \
     && apt-get install -y --no-install-recommends git openssh-client \
     && rm -rf /var/lib/apt/lists/* \

@@ -1,5 +1,5 @@
 # From the repository's top: docker build -f mlflow/Dockerfile -t skypicket-mlflow:0.1.0 .
-FROM python:3.11.14-slim-bookworm
+FROM python:3.14.8-slim-bookworm
 COPY constraints.txt /tmp/
 RUN pip install --no-cache-dir -c /tmp/constraints.txt mlflow boto3 Flask-WTF psycopg2-binary \
     && useradd --uid 10001 mlflow

@@ -5,12 +5,10 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-Item = TypeVar("Item")
 console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
 SECONDS_BETWEEN_LINES = 15
 
@@ -47,7 +45,7 @@ def progress_bar(title: str, already_done: float = 0.0) -> Iterator[Callable[[fl
         yield update
 
 
-def track(items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
     with progress_bar(title) as update:
         for done, item in enumerate(items, 1):
             yield item

@@ -67,7 +67,7 @@ def accept(
     return stop_unless_passed(verdict, out / REPORT)
 
 
-def _check(addresses: list[str], policy: "Policy", as_json: bool) -> None:
+def _check(addresses: list[str], policy: Policy, as_json: bool) -> None:
     from skypicket.acceptance.requirements import stop_if_unfit
     from skypicket.devices.readiness import check_device
     from skypicket.devices.target import describe_device

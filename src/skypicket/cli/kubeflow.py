@@ -184,7 +184,7 @@ def schedule(
     print(json.dumps(result) if as_json else "\n  ".join([said, *(f"{each:%a %Y-%m-%d %H:%M}" for each in times)]))
 
 
-def _cluster(**given: Any) -> "Cluster":
+def _cluster(**given: Any) -> Cluster:
     from skypicket.kubeflow.pods import Cluster
 
     if given["gpus"] and bool(given["image"]) != bool(given["gpu_image"]):
@@ -202,7 +202,7 @@ def _parameters(
     overrides: list[str] | None,
     uri: str | None,
     study: str,
-) -> "Parameters":
+) -> Parameters:
     from skypicket.kubeflow.parameters import IN_CLUSTER_MLFLOW, Parameters
 
     study = study if pipeline == "ablation" else ""
@@ -213,7 +213,7 @@ def _parameters(
     return parameters
 
 
-def _for_cluster(parameters: "Parameters") -> "Parameters":
+def _for_cluster(parameters: Parameters) -> Parameters:
     if ":" not in parameters.data_repo:
         raise UsageError(
             f"A pod cannot read {parameters.data_repo} on this machine. Give the repository's git address."

@@ -37,7 +37,7 @@ class Frame:
         return vars(self) | {"class_ids": self.class_ids.tolist(), "xyxy": self.xyxy.astype(float).round(2).tolist()}
 
     @classmethod
-    def from_record(cls, record: Record) -> "Frame":
+    def from_record(cls, record: Record) -> Frame:
         xyxy = np.array(record["xyxy"], np.float32).reshape(-1, 4)
         arrays: Record = {"class_ids": np.array(record["class_ids"], np.int64), "xyxy": xyxy}
         return cls(**record | arrays)
@@ -69,7 +69,7 @@ class Dataset:
     def file(self, path: str) -> Path:
         return self.media / path if self.media and (self.media / path).is_file() else self.root / path
 
-    def with_classes(self, names: Sequence[str]) -> "Dataset":
+    def with_classes(self, names: Sequence[str]) -> Dataset:
         """Only the classes among `names`, whatever their case. The other objects become background."""
         kept = np.array([name.casefold() in map(str.casefold, names) for name in self.classes], bool)
         new_ids = kept.cumsum() - 1
@@ -90,7 +90,7 @@ class Dataset:
         write_json(folder / TAGS_FILE, self.tags, compact=True)
 
     @classmethod
-    def load(cls, folder: Path, root: Path) -> "Dataset":
+    def load(cls, folder: Path, root: Path) -> Dataset:
         record = read_json(folder / DATASET_FILE)
         refuse_newer_format(record["format_version"], FORMAT_VERSION, folder)
         frames = [Frame.from_record(frame) for frame in record["frames"]]

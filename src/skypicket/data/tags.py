@@ -54,7 +54,7 @@ def _read_file(tree: Tree, file: str, spellings: Spellings) -> tuple[Tags, list[
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
         rows = [(line, row) for line, row in rows if line > above]
-    except (UnicodeDecodeError, csv.Error):
+    except UnicodeDecodeError, csv.Error:
         return refuse("This is not CSV in UTF-8. Save it as CSV UTF-8.", None)
     line, header = rows[0] if rows else (1, [])
     columns = [name.casefold() for name in header]

@@ -4,7 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -13,8 +12,6 @@ from skypicket.data.dataset import Frame
 from skypicket.data.formats.coco import CocoImage, Entry, Index, first_fault
 from skypicket.runtime.detections import Detections
 from skypicket.runtime.errors import SkypicketError
-
-Parsed = TypeVar("Parsed")
 
 
 class Result(Entry):
@@ -73,7 +70,7 @@ def _image_ids(images: list[CocoImage], frames: Sequence[Frame], index: Path) ->
     return ids
 
 
-def _parse(path: Path, adapter: TypeAdapter[Parsed]) -> Parsed:
+def _parse[Parsed](path: Path, adapter: TypeAdapter[Parsed]) -> Parsed:
     try:
         return adapter.validate_python(json.loads(path.read_bytes()))
     except ValidationError as error:

@@ -23,11 +23,11 @@ class Boxes:
     xyxy: Floats
 
     @classmethod
-    def join(cls, class_ids: Sequence[Ints], xyxy: Sequence[Floats]) -> "Boxes":
+    def join(cls, class_ids: Sequence[Ints], xyxy: Sequence[Floats]) -> Boxes:
         frames = np.repeat(np.arange(len(xyxy)), [len(boxes) for boxes in xyxy])
         return cls(frames, np.concatenate(class_ids), np.concatenate(xyxy))
 
-    def take(self, rows: NDArray[np.bool_]) -> "Boxes":
+    def take(self, rows: NDArray[np.bool_]) -> Boxes:
         return Boxes(self.frames[rows], self.class_ids[rows], self.xyxy[rows])
 
 

@@ -36,7 +36,7 @@ class Source:
     commit: str | None  # None for a plain folder or zip
 
     @classmethod
-    def resolve(cls, repo: str, revision: str) -> "Source":
+    def resolve(cls, repo: str, revision: str) -> Source:
         if is_plain(repo):
             if revision != "HEAD":
                 raise UsageError(f"{repo} is not the top of a git repository, so it has no revision {revision}.")

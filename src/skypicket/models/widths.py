@@ -15,7 +15,7 @@ Convolution = nn.Conv2d | nn.ConvTranspose2d
 class Pair(tuple[Tensor, Tensor]):
     """Two feature maps that answer a block's request to be cut in two."""
 
-    def chunk(self, *_: object, **__: object) -> "Pair":
+    def chunk(self, *_: object, **__: object) -> Pair:
         return self
 
     split = chunk

@@ -111,6 +111,6 @@ def changing(registry: Registry) -> Iterator[Aliases]:
 def _who() -> str:
     try:
         user = os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         user = str(os.getuid())
     return f"{user}@{platform.node()}"

@@ -28,7 +28,7 @@ class Version:
     tags: Mapping[str, str]
 
     @classmethod
-    def of(cls, version: ModelVersion) -> "Version":
+    def of(cls, version: ModelVersion) -> Version:
         return cls(int(version.version), str(version.source), str(version.run_id), version.tags)
 
 

@@ -23,8 +23,8 @@ class Verdict:
 
 
 def decide(
-    overall: "Difference",
-    slices: Mapping[str, "Difference"],
+    overall: Difference,
+    slices: Mapping[str, Difference],
     new_classes: Sequence[str],
     time_saved: Callable[[], float],
     rules: PromotionRules,

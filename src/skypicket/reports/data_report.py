@@ -77,7 +77,7 @@ def _picture(dataset: Dataset, path: str, frame: Frame | None) -> str | None:
         return None
     try:
         picture, factors = scale_to_fit(open_image(dataset.file(path), path).image, PICTURE_HW)
-    except (SkypicketError, OSError):
+    except SkypicketError, OSError:
         return None
     for class_id, box in zip(frame.class_ids, frame.xyxy, strict=True) if frame else ():
         left, top, right, bottom = np.round(box * factors + [-1, -1, 1, 1]).astype(int).tolist()

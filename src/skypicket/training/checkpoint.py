@@ -47,7 +47,7 @@ class Checkpoint:
         try:
             with safe_open(self.path, "pt") as file:
                 metadata = file.metadata()
-        except (FileNotFoundError, SafetensorError):
+        except FileNotFoundError, SafetensorError:
             return None
         if (metadata["format_version"], metadata["fingerprint"]) != (FORMAT_VERSION, self.fingerprint):
             return None

@@ -36,12 +36,12 @@ class ScaledFrame:
         return strength + 0.5
 
     @cached_property
-    def shrunk(self) -> "ScaledFrame":
+    def shrunk(self) -> ScaledFrame:
         """As a multiscale model sees it at its next look. Objects that shrink to a smudge are painted out."""
         height, width = (max(side // ZOOM_STEP, 1) for side in self.image.shape[:2])
         whole_patches = self.image[: height * ZOOM_STEP, : width * ZOOM_STEP]
         image = cv2.resize(whole_patches, (width, height), interpolation=cv2.INTER_AREA)
-        xyxy = self.xyxy / ZOOM_STEP
+        xyxy = cast(Floats, self.xyxy / ZOOM_STEP)
         kept = (xyxy[:, 2:] - xyxy[:, :2]).max(axis=1) >= SMALLEST_SHRUNK_PX
         for left, top, right, bottom in xyxy[~kept].clip(0).astype(int):
             if (patch := image[top : bottom + 1, left : right + 1]).size:
@@ -52,7 +52,7 @@ class ScaledFrame:
         """The factors from xyxy in a grid over the whole frame to xyxy in pixels."""
         return np.asarray(np.divide(self.image.shape[1::-1] * 2, grid.shape[::-1] * 2))
 
-    def window(self, most_wh: tuple[int, int], rng: np.random.Generator) -> "ScaledFrame":
+    def window(self, most_wh: tuple[int, int], rng: np.random.Generator) -> ScaledFrame:
         """A random part of it."""
         left, top = rng.integers(np.maximum(np.subtract(self.image.shape[1::-1], most_wh), 0) + 1)
         image = self.image[top : top + most_wh[1], left : left + most_wh[0]]

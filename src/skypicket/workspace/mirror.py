@@ -18,7 +18,7 @@ class Mirror:
     to_delete: list[str]
 
     @classmethod
-    def plan(cls, source: Path, copy: Path) -> "Mirror":
+    def plan(cls, source: Path, copy: Path) -> Mirror:
         wanted, held = stamps(source), stamps(copy) if copy.exists() else {}
         changed = [name for name in wanted if held.get(name) != wanted[name]]
         return cls(source if source.is_dir() else source.parent, copy, changed, list(held.keys() - wanted))
