@@ -102,10 +102,15 @@ def test_fast_path_gradients_match_float32(network, frames):
             outputs = in_float32(copy(as_input(frames) if fast else as_input(frames).contiguous()))
         # A smooth loss: the real one's assignment of boxes can flip on a rounding error.
         seeded = torch.Generator().manual_seed(0)
-        sum(
-            (outputs[key] * torch.randn(outputs[key].shape, generator=seeded)).sum() for key in ("boxes", "scores")
-        ).backward()
-        return {name: parameter.grad for name, parameter in copy.named_parameters() if parameter.requires_grad}
+        ends = [outputs["boxes"], outputs["scores"]]
+        learned = {name: parameter for name, parameter in copy.named_parameters() if parameter.requires_grad}
+        draws = [  # one alone can leave a kernel of 18 weights with little but rounding noise
+            torch.autograd.grad(
+                ends, [*learned.values()], [torch.randn(end.shape, generator=seeded) for end in ends], retain_graph=True
+            )
+            for _ in range(4)
+        ]
+        return {name: torch.stack(each) for name, *each in zip(learned, *draws, strict=True)}
 
     exact, fast = gradients(fast=False), gradients(fast=True)
     assert all(gradient.isfinite().all() for gradient in fast.values())
@@ -114,7 +119,7 @@ def test_fast_path_gradients_match_float32(network, frames):
     agreement = {
         name: float(torch.cosine_similarity(exact[name].flatten(), fast[name].flatten(), dim=0))
         for name in exact
-        if exact[name].ndim == 4 and exact[name].numel() > 1 and exact[name].norm() > negligible
+        if exact[name][0].ndim == 4 and exact[name][0].numel() > 1 and exact[name].norm() > negligible
     }
     assert min(agreement.values()) > 0.7, min(agreement, key=agreement.get)
     assert np.median(list(agreement.values())) > 0.95

@@ -1,6 +1,6 @@
 """Prune trained models to 46% of their GFLOPs, train them on with and without CWD, and score all on val and test.
 
-python -m benchmarks.compression DATA workspaces/NAME/out/train/* --out DIR
+python -m benchmarks.pruning DATA workspaces/NAME/out/train/* --out DIR
 """
 
 import argparse
