@@ -48,6 +48,7 @@ def call(*command, cwd=None, code=0, env=None):
         [str(word) for word in command], cwd=cwd, env=env, capture_output=True, text=True, timeout=900
     )
     assert result.returncode == code, result.stdout + result.stderr
+    assert "nanobind: leaked" not in result.stderr
     assert "Traceback" not in result.stderr, result.stderr
     return result
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 from typing import Annotated
 
 import typer
@@ -43,9 +44,14 @@ def options(version: Annotated[bool, typer.Option("--version", help="Print the v
         raise typer.Exit
 
 
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # PyTorch's optimisers load it, and it prints all that is left as leaks
+        gc.freeze()
+
+
 def main() -> None:
     # Importing MLflow or torch makes millions of objects that never die. Scanning them is a third of a short step.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     with report_errors():
         app(prog_name="skypicket")
