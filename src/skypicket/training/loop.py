@@ -28,6 +28,7 @@ CURVE_POINTS = 100
 MOST_VAL_FRAMES = 600
 # Validation waits until training has seen this many times its pixels, which holds it near 5% of the time.
 TRAINED_PER_VALIDATED_PIXEL = 7
+GPU_VALIDATION_COST = 5  # times a CPU's, beside training: frames are decoded and scored one by one
 MOST_VALIDATIONS = 40
 MetricLog = Callable[[Record, int], None]
 
@@ -119,7 +120,8 @@ class TrainingLoop:
             return bool(self.best)  # with no earlier candidate there is nothing to choose
         steps = self.state.step - self.state.validated_step
         val_pixels = len(self.val_frames) * math.prod(self.plan.geometry.input_hw)
-        affordable = steps * self.plan.pixels_per_step >= TRAINED_PER_VALIDATED_PIXEL * val_pixels
+        cost = TRAINED_PER_VALIDATED_PIXEL * (GPU_VALIDATION_COST if self.plan.hardware.cuda else 1)
+        affordable = steps * self.plan.pixels_per_step >= cost * val_pixels
         return affordable and steps / self.state.step * progress >= 1 / MOST_VALIDATIONS
 
     def _validate(self) -> Record:
