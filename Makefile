@@ -36,6 +36,7 @@ tools: .tools/installed
 
 $(INSTALLED): pyproject.toml constraints.txt .python-version
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' || { echo "Python 3.14 is needed. Install it, or give its path: make PYTHON=PATH" >&2; exit 1; }
-	$(PYTHON) -m venv --clear .venv
+	@[ -d .venv/lib/python3.14 ] || rm -rf .venv
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,s3]'
 	@touch $@

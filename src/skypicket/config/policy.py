@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from skypicket.config.parsing import parse_yaml
 from skypicket.config.settings import Count, Device, Number, Positive, Section, Share
-from skypicket.runtime.errors import UsageError
+from skypicket.runtime.errors import UsageError, require_access
 
 IN_WHEEL, IN_CLONE = Path(__file__).with_name("policies"), Path(__file__).parents[3] / "mlflow"
 BUILT_IN = {"default": "policy.yaml", "sample": "sample-policy.yaml"}
@@ -95,6 +95,7 @@ def read_policy(name: str) -> Policy:
     """`name` is default, sample or a file."""
     folder = IN_WHEEL if IN_WHEEL.is_dir() else IN_CLONE
     path = folder / BUILT_IN[name] if name in BUILT_IN else Path(name).expanduser()
+    require_access(path)
     if not path.is_file():
         raise UsageError(f"The policy {path} does not exist. Give a file, or one of: {', '.join(BUILT_IN)}.")
     values, own = parse_yaml(folder / BUILT_IN["default"], "The default policy"), parse_yaml(path, str(path))

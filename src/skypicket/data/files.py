@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from skypicket.runtime.errors import SkypicketError, UsageError
+from skypicket.runtime.errors import SkypicketError, UsageError, require_access
 from skypicket.runtime.images import IMAGE_SUFFIXES
 from skypicket.runtime.watch.video import VIDEO_SUFFIXES
 
@@ -15,6 +15,7 @@ DESCRIPTION = "data.yaml"
 
 def dataset_root(given: Path) -> Path:
     """The dataset's folder or zip, given that or a description inside it."""
+    require_access(given)
     if given.is_file() and given.suffix.lower() in (".yaml", ".yml"):
         if given.name != DESCRIPTION and given.with_name(DESCRIPTION).exists():
             raise SkypicketError(f"{given.parent} also has a {DESCRIPTION}, which is what is read. Keep only one.")

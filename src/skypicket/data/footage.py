@@ -16,7 +16,7 @@ from skypicket.data.inventory import take_inventory
 from skypicket.data.tree import Tree
 from skypicket.progress import say
 from skypicket.runtime.detections import drone_classes
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import SkypicketError, require_access
 from skypicket.runtime.images import Floats, list_files
 from skypicket.runtime.watch.video import VIDEO_SUFFIXES
 
@@ -66,6 +66,7 @@ def labelled_clips(folder: Path, data: DataSettings) -> list[Clip]:
 
 
 def drone_free_clips(place: Path) -> list[Clip]:
+    require_access(place)
     paths = list_files(place, VIDEO_SUFFIXES) if place.is_dir() else [place]
     if not paths or not place.exists():
         raise SkypicketError(f"field.drone_free is {place}, which holds no video.")

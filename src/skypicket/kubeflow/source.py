@@ -16,7 +16,7 @@ from skypicket.config.settings import Settings
 from skypicket.data.files import stamps, walk
 from skypicket.records import digest_of
 from skypicket.release.location import WORKSPACE_MARKER
-from skypicket.runtime.errors import SkypicketError, UsageError
+from skypicket.runtime.errors import SkypicketError, UsageError, require_access
 from skypicket.runtime.secrets import without_secrets
 
 STORAGE_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
@@ -47,6 +47,7 @@ class Source:
     def hash_of(self, path: str) -> str:
         """DVC's own hash, for which nothing is downloaded."""
         if not self.commit:
+            require_access(Path(self.repo, path))
             if not Path(self.repo, path).exists():
                 raise SkypicketError(f"{Path(self.repo, path)} does not exist.")
             return digest_of(stamps(Path(self.repo, path)))

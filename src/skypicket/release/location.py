@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from skypicket.runtime.errors import UsageError
+from skypicket.runtime.errors import UsageError, require_access
 
 DATABASE = "mlflow.db"
 ARTIFACTS = "mlartifacts"
@@ -51,6 +51,7 @@ def is_registered(weights: str) -> bool:
 
 def local_weights(weights: str) -> Path:
     path = Path(weights).expanduser().absolute()
+    require_access(path)
     if not path.exists():
         raise UsageError(f"train.weights: {path} does not exist. Nothing is downloaded: give a file that you have.")
     return path

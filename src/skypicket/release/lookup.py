@@ -15,7 +15,7 @@ from skypicket.release.location import (
 )
 from skypicket.release.registry import Registry, list_models
 from skypicket.runtime.bundle import Bundle
-from skypicket.runtime.errors import SkypicketError
+from skypicket.runtime.errors import SkypicketError, require_access
 
 
 def find_workspace(name: str | None, workspace: Path | None) -> Path:
@@ -29,6 +29,7 @@ def open_registry(name: str | None, workspace: Path) -> Iterator[Registry]:
     """Without a name, that of the registry's only model."""
     uri = tracking_uri(workspace)
     if (database := database_file(uri)) and not database.is_file():
+        require_access(database)
         others = ", ".join(sorted(str(path.parent) for path in WORKSPACES.glob(f"*/{DATABASE}")))
         raise SkypicketError(
             f"No registry here holds {name or 'a model'}. Give its --workspace, or set MLFLOW_TRACKING_URI."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import SkypicketError, refuse_newer_format
+from .errors import SkypicketError, refuse_newer_format, require_access
 from .secrets import without_secrets
 
 FORMAT_VERSION = 1
@@ -47,6 +47,7 @@ class Bundle:
         """Read a bundle, refusing it unless every file is as it was written."""
         folder = folder.resolve() if folder.is_symlink() else folder  # `pull` may switch the link meanwhile
         path = folder / MANIFEST
+        require_access(path)
         if not path.is_file():
             raise SkypicketError(
                 f"{without_secrets(str(folder))} is not a bundle: it has no {MANIFEST}. "

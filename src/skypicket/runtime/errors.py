@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 
@@ -21,6 +22,15 @@ class UsageError(SkypicketError):
 def refuse_newer_format(found: int, newest_known: int, place: object) -> None:
     if found > newest_known:
         raise SkypicketError(f"{place} was written by a newer Skypicket. Upgrade to open it.")
+
+
+def require_access(path: Path) -> None:
+    """`exists`, `is_dir` and `is_file` answer False for a forbidden path, as they do for a missing one."""
+    try:
+        path.stat()
+    except OSError as error:
+        if isinstance(error, PermissionError):
+            raise
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import SkypicketError
+from .errors import SkypicketError, require_access
 
 Image = NDArray[np.uint8]  # (height, width, 3), BGR
 Floats = NDArray[np.float32]
@@ -27,6 +27,7 @@ def list_files(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name == "__MACOSX":
             continue
+        require_access(path)
         if path.is_dir():
             found += list_files(path, suffixes)
         elif path.suffix.lower() in suffixes:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from ..errors import SkypicketError, UsageError
+from ..errors import SkypicketError, UsageError, require_access
 from ..images import IMAGE_SUFFIXES, list_files, read_image
 from ..secrets import without_secrets
 from .shot import Shot
@@ -22,6 +22,7 @@ class Files:
     """A file, or a folder at any depth. Reading goes on past an unreadable file."""
 
     def __init__(self, source: Path, save: Path | None, suffixes: frozenset[str] = IMAGE_SUFFIXES | VIDEO_SUFFIXES):
+        require_access(source)
         if not source.exists():
             raise UsageError(f"{without_secrets(str(source))} does not exist.")
         self.folder, self.save = source if source.is_dir() else source.parent, save
