@@ -1,5 +1,6 @@
 # make run [DATA=DIR] [ARGS="--set train.minutes=10"]
-PYTHON ?= python$(shell cat .python-version)
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -35,8 +36,8 @@ tools: .tools/installed
 	@touch $@
 
 $(INSTALLED): pyproject.toml constraints.txt .python-version
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 14))' || { echo "Python 3.14 is needed. Install it, or give its path: make PYTHON=PATH" >&2; exit 1; }
-	@[ -d .venv/lib/python3.14 ] || rm -rf .venv
+	@$(PYTHON) -V | grep -qF ' $(PYTHON_VERSION).' || { echo "Python $(PYTHON_VERSION) is needed. Install it, or give its path: make PYTHON=PATH" >&2; exit 1; }
+	@[ -d .venv/lib/python$(PYTHON_VERSION) ] || rm -rf .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev,s3]'
 	@touch $@

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import pytest
 import torch
@@ -88,6 +89,18 @@ def test_the_step_that_did_best_on_val_is_kept(dataset, tmp_path, monkeypatch):
     assert record["best_step"] == 4
     assert same(weights, snapshots[3])
     assert not same(weights, snapshots[-1])
+
+
+@pytest.mark.parametrize(("cuda", "times_val"), [(False, 7), (True, 35)])
+def test_validation_waits_until_training_has_paid_for_it(cuda, times_val, dataset):
+    plan = make_plan(dataset, TrainSettings(device="cpu"))
+    run = loop.TrainingLoop.__new__(loop.TrainingLoop)
+    run.val_frames = dataset.split("val")
+    val_pixels = len(run.val_frames) * plan.geometry.input_hw[0] * plan.geometry.input_hw[1]
+    run.plan = replace(plan, hardware=replace(plan.hardware, cuda=cuda), pixels_per_step=val_pixels)
+    for step, due in [(times_val - 1, False), (times_val, True)]:
+        run.state = loop.State(step=step)
+        assert run._validation_due(0.5) == due
 
 
 def test_divergence_stops_with_a_cure(dataset, tmp_path):
