@@ -51,17 +51,13 @@ class Batches(data.Dataset[Batch]):
         return self.sampler.batch(number, rng, step / steps if steps else float(self.progress))
 
     def starting_at(self, first: int, scout: Scout) -> Iterator[Batch]:
-        """Batches on this process's device. Mining needs the live network, so it is not left to the workers."""
-        for number, batch in enumerate(map(self._on_device, self._prepared(first)), first):
+        """Mining needs the live network, so it is done here and not in the workers."""
+        for number, batch in enumerate(self._prepared(first), first):
             if isinstance(self.sampler, MultiscaleSampler):
                 rng = np.random.default_rng([self.plan.settings.seed, self.rank, number, 1])
-                yield joined(batch, self._on_device(self.sampler.mined(number, rng, scout)))
+                yield joined(batch, self.sampler.mined(number, rng, scout))
             else:
                 yield batch
-
-    def _on_device(self, batch: Batch) -> Batch:
-        device = self.plan.hardware.device(self.rank)
-        return {key: value.to(device, non_blocking=True) for key, value in batch.items()}
 
     def _prepared(self, number: int) -> Iterator[Batch]:
         if not self.workers:
