@@ -93,3 +93,14 @@ def test_a_windows_box_inside_the_whole_frames(whole, scores):
     looks = looks_at(np.zeros((1080, 1920, 3), np.uint8), INPUT_HW, 1)[:2]
     merged = merge([found([whole], [0.8], [0]), found([[310, 110, 350, 150]], [0.85], [0])], looks)
     assert merged.scores.tolist() == pytest.approx(scores)
+
+
+@pytest.mark.parametrize(
+    ("window", "score", "wins"),
+    [([560, 120, 590, 150], 0.6, True), ([560, 120, 590, 150], 0.3, False), ([570, 100, 640, 180], 0.99, False)],
+    ids=["its tighter box wins though less sure", "unless it is far less sure", "or its edge cuts the object"],
+)
+def test_a_window_against_the_whole_frames_small_box(window, score, wins):
+    looks, whole = looks_at(np.zeros((1080, 1920, 3), np.uint8), INPUT_HW, 1)[:2], [550, 90, 670, 190]
+    merged = merge([found([whole], [0.9], [0]), found([window], [score], [0])], looks)
+    assert merged.xyxy.tolist() == [window if wins else whole]

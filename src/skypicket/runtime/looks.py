@@ -18,7 +18,8 @@ OVERLAP_PX = 64
 EDGE_PX = 2
 SAME_OBJECT_IOU, SAME_OBJECT_COVER = 0.4, 0.7
 VAGUE_PX = 48
-CUT_WORTH = 0.5  # of its score, when a cut box competes with others
+# Shares of its score that a box competes with. The whole frame's look is often sure of a speck, in a box far too large.
+VAGUE_WORTH, CUT_WORTH = 0.5, 0.25
 MOST_MERGED = 1000
 
 
@@ -77,7 +78,7 @@ def merge(found: Sequence[Detections], looks: Sequence[Look]) -> Detections:
     same = part | part.T | (box_iou(boxes, boxes) >= SAME_OBJECT_IOU)
     same &= (class_ids[rows, None] == class_ids[rows]) & (origins[rows, None] != origins[rows])
     kept = np.zeros(len(rows), bool)
-    for index in np.argsort(-scores[rows] * np.where(pieces, CUT_WORTH, 1), kind="stable"):
+    for index in np.argsort(-scores[rows] * np.select([pieces, vague], [CUT_WORTH, VAGUE_WORTH], 1), kind="stable"):
         kept[index] = not (same[index] & kept).any()
     return Detections(xyxy[rows[kept]], scores[rows[kept]], class_ids[rows[kept]], found[0].classes)
 
