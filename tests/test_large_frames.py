@@ -104,3 +104,15 @@ def test_a_window_against_the_whole_frames_small_box(window, score, wins):
     looks, whole = looks_at(np.zeros((1080, 1920, 3), np.uint8), INPUT_HW, 1)[:2], [550, 90, 670, 190]
     merged = merge([found([whole], [0.9], [0]), found([window], [score], [0])], looks)
     assert merged.xyxy.tolist() == [window if wins else whole]
+    assert merged.scores.tolist() == pytest.approx([0.9])
+
+
+@pytest.mark.parametrize(
+    ("second", "count"),
+    [([155, 115, 195, 155], 1), ([210, 120, 240, 150], 2)],
+    ids=["two boxes on one object stay one", "a neighbour is not swallowed"],
+)
+def test_two_of_a_windows_boxes_inside_the_whole_frames(second, count):
+    looks, boxes = looks_at(np.zeros((1080, 1920, 3), np.uint8), INPUT_HW, 1)[:2], [[160, 120, 190, 150], second]
+    merged = merge([found([[140, 90, 260, 190]], [0.9], [0]), found(boxes, [0.7, 0.6], [0, 0])], looks)
+    assert merged.xyxy.tolist() == boxes[:count]

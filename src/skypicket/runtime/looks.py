@@ -18,8 +18,8 @@ OVERLAP_PX = 64
 EDGE_PX = 2
 SAME_OBJECT_IOU, SAME_OBJECT_COVER = 0.4, 0.7
 VAGUE_PX = 48
-# Shares of its score that a box competes with. The whole frame's look is often sure of a speck, in a box far too large.
-VAGUE_WORTH, CUT_WORTH = 0.5, 0.25
+CUT_WORTH = 0.5  # of its score, when a cut box competes with others
+CLOSER_SCORE = 0.5  # of a vague box's score, which a window's box needs to take its place
 MOST_MERGED = 1000
 
 
@@ -59,7 +59,7 @@ def looks_at(image: Image, input_hw: tuple[int, int], trained_scale: float) -> l
 
 
 def merge(found: Sequence[Detections], looks: Sequence[Look]) -> Detections:
-    """Of the boxes that several looks put on one object, the best is kept."""
+    """Of the boxes that several looks put on one object, the surest is kept, and a window may redraw it closer."""
     xyxy = np.concatenate([each.xyxy for each in found])
     scores, class_ids = (np.concatenate([getattr(each, name) for each in found]) for name in ("scores", "class_ids"))
     origins = np.repeat(np.arange(len(looks)), [len(each) for each in found])
@@ -74,13 +74,22 @@ def merge(found: Sequence[Detections], looks: Sequence[Look]) -> Detections:
     boxes, pieces = xyxy[rows], cut[rows].any(axis=1)
     sizes = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(axis=1))
     vague = (origins[rows] == 0) & (sizes * factors[rows, 0] < VAGUE_PX)
-    part = (box_cover(boxes, boxes) >= SAME_OBJECT_COVER) & (sizes[:, None] <= sizes) & (pieces[:, None] | vague)
+    nested = box_cover(boxes, boxes) >= SAME_OBJECT_COVER
+    part = nested & (sizes[:, None] <= sizes) & (pieces[:, None] | vague)
     same = part | part.T | (box_iou(boxes, boxes) >= SAME_OBJECT_IOU)
     same &= (class_ids[rows, None] == class_ids[rows]) & (origins[rows, None] != origins[rows])
-    kept = np.zeros(len(rows), bool)
-    for index in np.argsort(-scores[rows] * np.select([pieces, vague], [CUT_WORTH, VAGUE_WORTH], 1), kind="stable"):
-        kept[index] = not (same[index] & kept).any()
-    return Detections(xyxy[rows[kept]], scores[rows[kept]], class_ids[rows[kept]], found[0].classes)
+    scores = scores[rows]
+    kept, settled = np.zeros((2, len(rows)), bool)
+    for index in np.argsort(-scores * np.where(pieces, CUT_WORTH, 1), kind="stable"):
+        if settled[index]:
+            continue
+        kept[index], others = True, same[index]
+        if vague[index] and (closer := others & ~pieces & ~settled & (scores >= CLOSER_SCORE * scores[index])).any():
+            best = closer.argmax()
+            boxes[index] = boxes[best]
+            others = others & nested[best] | same[best]  # a neighbour inside the vague box stays an object of its own
+        settled |= others
+    return Detections(boxes[kept], scores[kept], class_ids[rows[kept]], found[0].classes)
 
 
 def _window_counts(source_hw: Sequence[int], input_hw: Sequence[int], scale: float) -> list[int]:
