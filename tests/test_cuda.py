@@ -49,9 +49,10 @@ def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, datase
     assert fell(train(dataset, tmp_path, model))
     detector = trained_detector(tmp_path / "out")
     on_cpu = Deployed(load_network(tmp_path / "out"))
-    for labelled in dataset.split("val"):
-        frame = detector.looks(dataset.image(labelled))[0].frame
-        assert Probe(frame, on_cpu.infer(frame)).fault_of(detector.backend, "fp16") is None
+    frames = [detector.looks(dataset.image(labelled))[0].frame for labelled in dataset.split("val")]
+    # A probe needs objects, and one frame may have none that so young a model sees.
+    given, expected = (np.hstack([infer(frame) for frame in frames]) for infer in (detector.backend, on_cpu.infer))
+    assert Probe(frames[0], expected).fault_of(lambda _: given, "fp16") is None
 
 
 @pytest.mark.parametrize(
@@ -73,13 +74,17 @@ def test_a_resumed_run_goes_on_from_where_it_was(model, dataset, tmp_path, monke
 
 
 @pytest.mark.parametrize("model", ["picket", "lams-yolo"])
-def test_a_pruned_model_comes_to_imitate_its_parent(model, dataset, tmp_path):
+def test_distillation_brings_a_pruned_model_closer_to_its_parent_than_fine_tuning_does(model, dataset, tmp_path):
     train(dataset, tmp_path, model)
-    pruned, parent, points = tmp_path / "out", load_network(tmp_path / "out"), []
+    pruned, parent = tmp_path / "out", load_network(tmp_path / "out")
     save_network(to_share_of_gflops(Pruner(parent, 8), 0.5, (128, 128)), pruned, unpruned=parent)
-    settings, out = DistillSettings(steps=100), tmp_path / "distilled"
-    distill_model(pruned, dataset, settings, out, scratch=out, code_hash="", log=lambda point, _: points.append(point))
-    assert points[-1]["cwd_loss"] < 0.8 * points[0]["cwd_loss"]
+
+    def final_gap(weight):
+        settings, out, points = DistillSettings(steps=100, weight=weight), tmp_path / str(weight), []
+        distill_model(pruned, dataset, settings, out, scratch=out, code_hash="", log=lambda at, _: points.append(at))
+        return np.mean([point["cwd_loss"] for point in points[-20:]]) / weight
+
+    assert final_gap(10) < 0.5 * final_gap(1e-6)  # at 0 the gap is not logged
 
 
 def test_running_out_of_memory_names_the_cure(dataset, tmp_path):
