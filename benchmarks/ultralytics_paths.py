@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
@@ -18,7 +19,9 @@ def open_model(path: Path | str) -> Any:
 
 
 def export(weights: Path, kind: str, input_hw: Sequence[int]) -> Path:
-    return Path(open_model(weights).export(format=kind, imgsz=list(input_hw), device="cpu"))
+    # Its OpenVINO export calls this tracer, whose public name PyTorch has dropped.
+    with patch.object(torch.jit, "trace", torch.jit._trace.trace, create=True):
+        return Path(open_model(weights).export(format=kind, imgsz=list(input_hw), device="cpu"))
 
 
 def save_stock(name: str, classes: int, folder: Path, learned: Network | None = None) -> Path:
