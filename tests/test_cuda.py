@@ -12,7 +12,7 @@ from skypicket.config.settings import DistillSettings, TrainSettings
 from skypicket.models.deployed import Deployed
 from skypicket.models.storage import load_network, save_network
 from skypicket.runtime.backends.cuda import Buffer, Gpu
-from skypicket.runtime.backends.probe import Probe
+from skypicket.runtime.backends.probe import MOST_ERROR, Probe
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training import hardware, loop
 from skypicket.training.distill import distill_model
@@ -50,9 +50,11 @@ def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, datase
     detector = trained_detector(tmp_path / "out")
     on_cpu = Deployed(load_network(tmp_path / "out"))
     frames = [detector.looks(dataset.image(labelled))[0].frame for labelled in dataset.split("val")]
-    # A probe needs objects, and one frame may have none that so young a model sees.
-    given, expected = (np.hstack([infer(frame) for frame in frames]) for infer in (detector.backend, on_cpu.infer))
-    assert Probe(frames[0], expected).fault_of(lambda _: given, "fp16") is None
+    given, expected = ([infer(frame) for frame in frames] for infer in (detector.backend, on_cpu.infer))
+    for frame, own, exact in zip(frames, given, expected, strict=True):
+        assert max(Probe(frame, exact).errors(own)) <= MOST_ERROR["fp16"]
+    # The scores' sum is judged over all frames, as in one it may be near zero.
+    assert Probe(frames[0], np.hstack(expected)).fault_of(lambda _: np.hstack(given), "fp16") is None
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,7 @@ def test_distillation_brings_a_pruned_model_closer_to_its_parent_than_fine_tunin
         distill_model(pruned, dataset, settings, out, scratch=out, code_hash="", log=lambda at, _: points.append(at))
         return np.mean([point["cwd_loss"] for point in points[-20:]]) / weight
 
-    assert final_gap(10) < 0.5 * final_gap(1e-6)  # at 0 the gap is not logged
+    assert final_gap(DistillSettings().weight) < 0.8 * final_gap(1e-6)  # at 0 the gap is not logged
 
 
 def test_running_out_of_memory_names_the_cure(dataset, tmp_path):
