@@ -138,3 +138,24 @@ def test_suppression_of_a_crowd_equals_suppression_of_all_its_rows_at_once():
     assert 60 < len(everything) < 300
     for most in (5, 60, 300):
         assert boxes.suppress(xyxy, scores, class_ids, 0.5, most).tolist() == everything[:most].tolist()
+
+
+def decoded(rows, threshold):
+    detector = Detector(lambda _: np.array(rows, np.float32).T, ("drone",), (64, 64), threshold, 0.5)
+    return detector(np.zeros((64, 64, 3), np.uint8))
+
+
+def test_a_tight_and_a_loose_box_that_their_neighbours_draw_together_become_one():
+    tight, loose, between = [24, 24, 40, 40, 0.7], [20, 20, 44, 44, 0.6], [22, 22, 42, 42, 0.4]
+    assert len(decoded([tight, loose], 0.5)) == 2
+    assert decoded([tight, loose, *[between] * 4], 0.5).scores.tolist() == pytest.approx([0.7])
+
+
+@given(st.integers(0, 2**32))
+def test_no_two_boxes_of_a_class_overlap_beyond_the_limit_and_a_threshold_only_drops_boxes(seed):
+    rng = np.random.default_rng(seed)
+    centres, halves = rng.normal(32, 2, (30, 2)), rng.uniform(5, 16, (30, 1))
+    rows = np.hstack([centres - halves, centres + halves, rng.random((30, 1))])
+    every, sure = decoded(rows, 0.001), decoded(rows, 0.6)
+    assert np.triu(boxes.box_iou(every.xyxy, every.xyxy), 1).max() <= 0.5001
+    assert sure.xyxy.tolist() == every.xyxy[every.scores >= 0.6].tolist()

@@ -95,6 +95,6 @@ class Detector:
         xyxy, scores, class_ids = xyxy[inside], scores[best][inside], class_ids[best][inside]
         strong = int((scores >= self.threshold).sum())
         kept = suppress(xyxy[:strong], scores[:strong], class_ids[:strong], self.nms_iou, MAX_DETECTIONS)
-        return Detections(
-            vote(kept, xyxy, scores, class_ids, self.nms_iou), scores[kept], class_ids[kept], self.classes
-        )
+        xyxy, scores, class_ids = vote(kept, xyxy, scores, class_ids, self.nms_iou), scores[kept], class_ids[kept]
+        apart = suppress(xyxy, scores, class_ids, self.nms_iou, MAX_DETECTIONS)  # voting can draw two boxes together
+        return Detections(xyxy[apart], scores[apart], class_ids[apart], self.classes)
