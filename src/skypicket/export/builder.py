@@ -81,8 +81,9 @@ class BundleBuilder:
         # CPU back ends widen FP16 and so hide an overflow. PyTorch really computes in it.
         frames = [self.probe_frame, *(np.full_like(self.probe_frame, level) for level in (0, 255))]
         deployed = halve(network, frames)
-        if not all(np.isfinite(deployed.infer(frame)).all() for frame in frames):
+        outputs = [deployed.infer(frame) for frame in frames]
+        if not np.isfinite(outputs).all():
             raise PrecisionError("it overflows on a real, black or white frame")
-        if fault := probe.fault_of(deployed.infer, precision):
+        if fault := probe.fault_of(lambda _: outputs[0], precision):
             raise PrecisionError(fault)
         return deployed

@@ -19,7 +19,8 @@ def halve(network: Network, frames: Iterable[Image]) -> Deployed:
     exact, large = Deployed(network), set()
 
     def note(index: int, _: nn.Module, inputs: tuple[Any, ...], output: Any) -> None:
-        if any(isinstance(each, Tensor) and each.abs().max() > LARGEST_SAFE for each in (*inputs, output)):
+        # On channels-last tensors, `max` is many times slower than `amax`.
+        if any(isinstance(each, Tensor) and each.abs().amax() > LARGEST_SAFE for each in (*inputs, output)):
             large.add(index)
 
     for index, layer in enumerate(exact.network.model):

@@ -29,7 +29,7 @@ class QuantisedConv(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         weight: Tensor = self.conv.weight
         if self.calibrating:
-            self.largest = max(self.largest, float(x.abs().max()))
+            self.largest = max(self.largest, float(x.abs().amax()))
         elif self.active:
             x = torch.fake_quantize_per_tensor_affine(x, self.largest / LEVELS, 0, -LEVELS - 1, LEVELS)
             weight = torch.fake_quantize_per_channel_affine(
