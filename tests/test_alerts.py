@@ -84,6 +84,14 @@ def test_evidence_counts_only_outside_the_zones():
     assert alert["frame"] == 14
 
 
+def test_what_a_track_was_called_inside_a_zone_counts_neither_way():
+    inside = [[at(310, kind=BIRD)]] * 90
+    [alert] = watch(inside + [[at(325)]] * 10, zones=[LEFT_HALF])[1]
+    assert alert["frame"] == 90 + 4
+    mostly_bird = [[at(325, kind=BIRD if step % 5 < 3 else DRONE)] for step in range(60)]
+    assert watch([[at(310)]] * 90 + mostly_bird, zones=[LEFT_HALF])[1] == []
+
+
 def test_an_alert_has_the_utc_time_the_camera_and_a_crop():
     image = SKY.copy()
     image[100:110, 0:10] = 255

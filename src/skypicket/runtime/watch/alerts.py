@@ -67,8 +67,9 @@ class Watcher:
         for track, rows in rows_of.items():
             best = rows[0]
             strong = is_drone[best] and detections.scores[best] >= self.rule.score
-            counts = strong and not in_any(self.rule.zones, detections.xyxy[best], shot.image.shape[:2])
-            self._remember(track, Sighting(self._frame, shot.seconds or 0, counts, float(leads[rows].sum())))
+            ignored = in_any(self.rule.zones, detections.xyxy[best], shot.image.shape[:2])
+            counts, lead = strong and not ignored, 0.0 if ignored else float(leads[rows].sum())
+            self._remember(track, Sighting(self._frame, shot.seconds or 0, counts, lead))
             if counts and track not in self._alerted and self._convincing(self._sightings[track]):
                 self._alerted.add(track)
                 alerts.append(self._alert(shot, list(detections)[best], track))
