@@ -13,9 +13,11 @@ from skypicket.records import Record
 from skypicket.release.location import CANDIDATE, CHAMPION, PREVIOUS, WORKSPACES, database_file
 from skypicket.reports.alert_summary import describe_alerts
 from skypicket.reports.study_table import HEADINGS, describe_study, table_cells
+from skypicket.runtime.telemetry import SWITCHES
 
 # By default it starts a dozen more processes, for jobs and users that a workspace does not have.
-MLFLOW_UI = "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false mlflow ui --workers 1 --backend-store-uri"
+UI_VARIABLES = SWITCHES["mlflow"] | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+MLFLOW_UI = " ".join([*map("=".join, UI_VARIABLES.items()), "mlflow ui --workers 1 --backend-store-uri"])
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
