@@ -148,8 +148,9 @@ def test_explain_draws_two_models_with_the_heat_on_the_objects(outcome, sample, 
 def test_a_change_of_code_reruns_the_steps_that_use_it(outcome, place):
     with (place["cwd"] / "site/skypicket/acceptance/gates.py").open("a") as file:
         file.write("# changed\n")
-    ran = call("dvc", "repro", cwd=outcome["workspace"], env=place["env"]).stdout
-    assert re.findall(r"Running stage '(.*)'", ran) == [
+    ran = call("dvc", "repro", cwd=outcome["workspace"], env=place["env"])
+    assert "Version 1 is the champion." in ran.stderr
+    assert re.findall(r"Running stage '(.*)'", ran.stdout) == [
         "fingerprint",
         "fingerprint-release",
         "accept",

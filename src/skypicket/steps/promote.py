@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skypicket.config.policy import read_policy
 from skypicket.config.settings import AcceptanceSettings
+from skypicket.progress import say
 from skypicket.records import digest_of, read_json, write_json
 from skypicket.release.aliases import LONGEST_REASON
 from skypicket.release.promotion import Referee, promote
@@ -43,4 +44,6 @@ def run(
         context.run.set_tags(outcome)
     if run := context.open_pipeline_run():
         run.set_tags({OUTCOME_TAG: json.dumps(outcome | {"reason": outcome["reason"][:LONGEST_REASON]})})
+    state = "is the champion" if outcome["promoted"] else "is not promoted"
+    say(f"Version {challenger.number} {state}. {outcome['reason']}")
     write_json(out / PROMOTION, outcome)
