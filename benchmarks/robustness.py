@@ -83,6 +83,9 @@ def main() -> None:
     parser.add_argument("--other", type=Path, help="a dataset from another source")
     arguments = parser.parse_args()
     bundle, (dataset, _) = Bundle.open(arguments.bundle), read_for_scoring(arguments.data, DataSettings())
+    first = dataset.split("val")[0]
+    if first.height > bundle.input_hw[0] or first.width > bundle.input_hw[1]:
+        parser.error("the val frames must fit the model's input unshrunk")
     results = {
         f"1/{shrink} size": measure(bundle, dataset, mosaics(dataset, bundle.input_hw, shrink))
         for shrink in (1, *SHRINKS)
