@@ -58,6 +58,8 @@ class Network(DetectionModel):
             return centre_loss
         criterion = v8DetectionLoss(self)
         criterion.bbox_loss = self.box_loss(self.head.reg_max)
+        # Targets are divided by IoU⁶ plus this. The usual 1e-9 swamps a tiny object's, which is never learned.
+        criterion.assigner.eps = 1e-30
         return criterion
 
 
