@@ -177,7 +177,7 @@ def test_mining_cuts_out_false_alarms_and_not_labelled_objects(tmp_path, monkeyp
 
     source = sampler(Dataset(tmp_path, ("drone",), [make_frame([box], size=(384, 320))]))
     source.variety = replace(source.variety, coarse_chance=0)
-    batch = source.mined(0, np.random.default_rng(0), scout)
+    batch = source.mined(np.random.default_rng(0), scout)
     assert not len(batch["cls"])
     assert (batch["frames"].view(2, 96, 2, 96, 3).amin(dim=(1, 3, 4)) < 20).all()
 

@@ -110,3 +110,17 @@ def test_budgets_convert_to_progress(squares):
     assert (plan(steps=10).progress(5, 999), plan(minutes=2).progress(999, 30), plan().seconds) == (0.5, 0.25, 600)
     cosine = replace(plan(), settings=TrainSettings(schedule="cosine", learning_rate=1, warmup=0.1))
     assert [cosine.learning_rate(progress) for progress in (0, 0.5, 1)] == pytest.approx([0.01, 0.505, 0.01])
+
+
+@pytest.mark.parametrize(
+    ("budget", "all_frames"), [({"steps": 40}, True), ({"minutes": 10}, True), ({"minutes": 0.1}, False)]
+)
+def test_a_dataset_larger_than_memory_is_swept_whole_unless_that_would_use_up_the_minutes(budget, all_frames, squares):
+    many = replace(squares, frames=list(squares.frames) * 100)
+    source, reached = batches(many, batch=4, cache_gb=0.05, **budget), set()
+    for number in range(40):
+        source.progress[0] = number / 40
+        source[number]
+        reached.update(source.places.window.tolist())
+    assert not source.places.store.holds_all
+    assert (len(reached) == len(many.frames)) == all_frames

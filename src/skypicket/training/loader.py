@@ -15,6 +15,7 @@ from skypicket.training.batch import Batch, Sampler, joined
 from skypicket.training.frames import FrameStore
 from skypicket.training.mosaics import MosaicSampler
 from skypicket.training.multiscale import MultiscaleSampler, Scout
+from skypicket.training.places import Places
 from skypicket.training.plan import Plan
 from skypicket.training.tiles import TileSampler
 
@@ -37,27 +38,35 @@ class Batches(data.Dataset[Batch]):
             store.preload(plan.hardware.cores)  # before the workers fork, so that they share it
         elif workers:
             store = FrameStore(dataset, plan.geometry.input_hw, plan.cache_bytes / (workers + plan.multiscale))
+        self.places = Places(store, seed, plan.seconds)
         self.sampler: Sampler
         if plan.settings.sampling == "frames":
             self.sampler = MosaicSampler(store, plan.batch, seed, rank, plan.hardware.processes)
         elif plan.multiscale:
-            self.sampler = MultiscaleSampler(store, plan.geometry, plan.batch, seed)
+            self.sampler = MultiscaleSampler(self.places, plan.geometry, plan.batch)
         else:
-            self.sampler = TileSampler(store, plan.geometry, plan.batch, seed, plan.settings.frames_share)
+            self.sampler = TileSampler(self.places, plan.geometry, plan.batch, plan.settings.frames_share)
 
     def __getitem__(self, number: int) -> Batch:
         rng = np.random.default_rng([self.plan.settings.seed, self.rank, number])
-        steps, step = self.plan.steps, number // self.plan.settings.accumulate
-        return self.sampler.batch(number, rng, step / steps if steps else float(self.progress))
+        return self.sampler.batch(number, rng, self._move_to(number))
 
     def starting_at(self, first: int, scout: Scout) -> Iterator[Batch]:
         """Mining needs the live network, so it is done here and not in the workers."""
         for number, batch in enumerate(self._prepared(first), first):
             if isinstance(self.sampler, MultiscaleSampler):
                 rng = np.random.default_rng([self.plan.settings.seed, self.rank, number, 1])
-                yield joined(batch, self.sampler.mined(number, rng, scout))
+                self._move_to(number)
+                yield joined(batch, self.sampler.mined(rng, scout))
             else:
                 yield batch
+
+    def _move_to(self, number: int) -> float:
+        """Returns the progress at that batch."""
+        steps, step = self.plan.steps, number // self.plan.settings.accumulate
+        progress = step / steps if steps else float(self.progress)
+        self.places.slide(number, progress)
+        return progress
 
     def _prepared(self, number: int) -> Iterator[Batch]:
         if not self.workers:

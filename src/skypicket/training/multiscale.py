@@ -13,7 +13,7 @@ from skypicket.runtime.images import Floats, Image
 from skypicket.training.batch import Batch, Sample, collate
 from skypicket.training.camera import degrade, recolour
 from skypicket.training.cutting import ZOOM, Place, cut, draw_cells, pack
-from skypicket.training.frames import FrameStore, ScaledFrame
+from skypicket.training.frames import ScaledFrame
 from skypicket.training.places import Places
 from skypicket.training.variety import choose_variety
 
@@ -35,17 +35,17 @@ Scout = Callable[[Image], Floats]  # for each cell of a picture, how sure the ne
 
 
 class MultiscaleSampler:
-    def __init__(self, store: FrameStore, geometry: Geometry, tiles: int, seed: int) -> None:
-        self.places, self.side = Places(store, seed), geometry.tile
-        self.variety = choose_variety(store, geometry)
+    def __init__(self, places: Places, geometry: Geometry, tiles: int) -> None:
+        self.places, self.side = places, geometry.tile
+        self.variety = choose_variety(places.store, geometry)
         self.canvases = max(tiles // PER_CANVAS - 1, 1)  # `mined` makes one more
         self.coarsest = zooms(geometry.input_hw)[-1]
         self.scouted_wh = (min(SCOUTED_WH[0], geometry.input_hw[1]), min(SCOUTED_WH[1], geometry.input_hw[0]))
 
-    def batch(self, number: int, rng: np.random.Generator, progress: float) -> Batch:
+    def batch(self, _number: int, rng: np.random.Generator, progress: float) -> Batch:
         room = self.canvases * PER_CANVAS
-        objects = self.places.objects(number, math.ceil(room * OBJECT_SHARE), rng)
-        backgrounds = self.places.frames(number, room - len(objects), rng)
+        objects = self.places.objects(math.ceil(room * OBJECT_SHARE), rng)
+        backgrounds = self.places.frames(room - len(objects), rng)
         canvases: list[Sample] = []
         tiles: list[Sample] = []
         for index in rng.permutation(room):
@@ -57,22 +57,22 @@ class MultiscaleSampler:
                 place, scale = self._background(backgrounds[index - len(objects)], rng), ZOOM ** rng.uniform(-1, 1)
             large = _longer_side(place) * scale > FILLS_A_TILE * self.side
             if left >= PER_CANVAS and (large or rng.random() < np.interp(progress, *ALONE_CHANCE)):
-                canvases.append(self._tile(place, scale, 2 * self.side, number, rng))
+                canvases.append(self._tile(place, scale, 2 * self.side, rng))
             else:
-                tiles.append(self._tile(place, scale, self.side, number, rng))
+                tiles.append(self._tile(place, scale, self.side, rng))
         return collate(
             canvases + [pack(tiles[start : start + PER_CANVAS]) for start in range(0, len(tiles), PER_CANVAS)]
         )
 
-    def mined(self, number: int, rng: np.random.Generator, scout: Scout) -> Batch:
+    def mined(self, rng: np.random.Generator, scout: Scout) -> Batch:
         """One canvas of the places in a random frame that the network is most wrongly sure of."""
-        frame = self._at_any_zoom(self.places.frames(number, 1, rng)[0], rng).window(self.scouted_wh, rng)
+        frame = self._at_any_zoom(self.places.frames(1, rng)[0], rng).window(self.scouted_wh, rng)
         sureness = scout(frame.image).astype(float)
         cells = self._within_reach(frame).xyxy / frame.cell_of(sureness)
         for left, top, right, bottom in (cells + np.array([-1, -1, 2, 2])).clip(0).astype(int):
             sureness[top:bottom, left:right] = 0
         places = draw_cells(frame, sureness**4 + 1e-30, PER_CANVAS, rng)
-        tiles = [self._tile(place, ZOOM ** rng.uniform(-0.5, 0.5), self.side, number, rng) for place in places]
+        tiles = [self._tile(place, ZOOM ** rng.uniform(-0.5, 0.5), self.side, rng) for place in places]
         return collate([pack(tiles)])
 
     def _scaled(self, place: Place, progress: float, rng: np.random.Generator) -> tuple[Place, float]:
@@ -105,7 +105,7 @@ class MultiscaleSampler:
             return frame
         return replace(frame, class_ids=frame.class_ids[kept], xyxy=frame.xyxy[kept])
 
-    def _tile(self, place: Place, scale: float, side: int, number: int, rng: np.random.Generator) -> Sample:
+    def _tile(self, place: Place, scale: float, side: int, rng: np.random.Generator) -> Sample:
         seen = (self._within_reach(place[0], scale), place[1])
         variety = self.variety
         zoom = None if 1 / EXACT_WITHIN < scale < EXACT_WITHIN and not variety.tilt_degrees else scale
@@ -115,12 +115,12 @@ class MultiscaleSampler:
         if variety.other_colours_chance and rng.random() < variety.other_colours_chance:
             image = cast(Image, cv2.transform(image, rng.permutation(np.eye(3))))
         if rng.random() < self.variety.clutter_chance:
-            image = self._cluttered(image, number, rng)
+            image = self._cluttered(image, rng)
         return degrade(recolour(image, rng, COLOUR_STRENGTH), rng), class_ids, xyxy
 
-    def _cluttered(self, image: Image, number: int, rng: np.random.Generator) -> Image:
+    def _cluttered(self, image: Image, rng: np.random.Generator) -> Image:
         """Another frame's trees and roofs are laid over the tile, so that a class is not told by its background."""
-        frame = self.places.frames(number, 1, rng)[0]
+        frame = self.places.frames(1, rng)[0]
         other, class_ids, _ = cut(draw_cells(frame, frame.texture, 1, rng)[0], (len(image),) * 2, None, rng)
         if len(class_ids):
             return image

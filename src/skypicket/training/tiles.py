@@ -13,14 +13,13 @@ from skypicket.data.geometry import Geometry
 from skypicket.training.batch import WHOLE_FRAMES, Batch, Sample, collate
 from skypicket.training.camera import recolour
 from skypicket.training.cutting import ZOOM, cut, draw_cells, pack
-from skypicket.training.frames import FrameStore
 from skypicket.training.places import Places
 
 OBJECT_SHARE = 0.75
 
 
 class TileSampler:
-    def __init__(self, store: FrameStore, geometry: Geometry, tiles: int, seed: int, frames_share: float) -> None:
+    def __init__(self, places: Places, geometry: Geometry, tiles: int, frames_share: float) -> None:
         self.side, self.grid = geometry.tile, geometry.grid
         self.canvases = tiles // geometry.grid**2
         self.frame_wh = geometry.input_hw[::-1]
@@ -28,20 +27,18 @@ class TileSampler:
         self.whole_frames = math.ceil(1 / batches_per_frame)
         self.frames_every = 1 + math.ceil(batches_per_frame)  # about half of the pixels, however large a frame is
         self.frames_from = 1 - frames_share if self.side < max(self.frame_wh) else 1
-        self.places = Places(store, seed)
+        self.places = places
 
     def batch(self, number: int, rng: np.random.Generator, progress: float) -> Batch:
         if progress > self.frames_from and number % self.frames_every == 0:
-            return collate(self._tiles(number, self.whole_frames, self.frame_wh, rng)) | {
-                WHOLE_FRAMES: torch.tensor(True)
-            }
+            return collate(self._tiles(self.whole_frames, self.frame_wh, rng)) | {WHOLE_FRAMES: torch.tensor(True)}
         per_canvas = self.grid**2
-        tiles = self._tiles(number, self.canvases * per_canvas, (self.side, self.side), rng)
+        tiles = self._tiles(self.canvases * per_canvas, (self.side, self.side), rng)
         return collate([pack(tiles[start : start + per_canvas]) for start in range(0, len(tiles), per_canvas)])
 
-    def _tiles(self, number: int, count: int, size: tuple[int, int], rng: np.random.Generator) -> list[Sample]:
-        places = self.places.objects(number, math.ceil(count * OBJECT_SHARE), rng)
-        for frame in self.places.frames(number, count - len(places), rng):
+    def _tiles(self, count: int, size: tuple[int, int], rng: np.random.Generator) -> list[Sample]:
+        places = self.places.objects(math.ceil(count * OBJECT_SHARE), rng)
+        for frame in self.places.frames(count - len(places), rng):
             places += draw_cells(frame, frame.texture, 1, rng)
         tiles = [cut(places[index], size, ZOOM ** rng.uniform(-1, 1), rng) for index in rng.permutation(count)]
         return [(recolour(image, rng), class_ids, xyxy) for image, class_ids, xyxy in tiles]
