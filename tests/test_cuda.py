@@ -16,7 +16,7 @@ from skypicket.runtime.backends.probe import MOST_ERROR, Probe
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training import hardware, loop
 from skypicket.training.distill import distill_model
-from skypicket.training.scoring import trained_detector
+from skypicket.training.scoring import mean_average_precisions, trained_detector
 from skypicket.training.train import train_model
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -37,16 +37,17 @@ def train(dataset, folder, model, last_step=None, **changes):
     return losses
 
 
-def fell(losses):
-    values = list(losses.values())
-    return sum(values[-10:]) < 0.8 * sum(values[:10])
+def val_map50(dataset, folder):
+    """A falling loss would prove nothing: a YOLO's is near zero when it has no targets."""
+    return mean_average_precisions(trained_detector(folder / "out"), dataset, dataset.split("val"))["map50"]
 
 
 @pytest.mark.parametrize("half", [torch.bfloat16, torch.float16, None], ids=str)
 @pytest.mark.parametrize("model", ["picket", "yolo11n", "lams-yolo", "au-yolo"])
 def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, dataset, tmp_path, monkeypatch):
     monkeypatch.setattr(hardware, "_fast_half_type", lambda cuda: half)
-    assert fell(train(dataset, tmp_path, model))
+    train(dataset, tmp_path, model)
+    assert val_map50(dataset, tmp_path) > 0.5
     detector = trained_detector(tmp_path / "out")
     on_cpu = Deployed(load_network(tmp_path / "out"))
     frames = [detector.looks(dataset.image(labelled))[0].frame for labelled in dataset.split("val")]
@@ -61,7 +62,8 @@ def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, datase
     "changes", [{"optimizer": "sgd"}, {"optimizer": "adamw"}, {"sampling": "frames"}, {"accumulate": 4}], ids=str
 )
 def test_other_recipes_learn(changes, dataset, tmp_path):
-    assert fell(train(dataset, tmp_path, "yolo11n", **changes))
+    train(dataset, tmp_path, "yolo11n", **changes)
+    assert val_map50(dataset, tmp_path) > 0.2
 
 
 @pytest.mark.parametrize("model", ["picket", "au-yolo"])

@@ -1,6 +1,8 @@
 import pickle
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -12,7 +14,9 @@ from skypicket.config.settings import TrainSettings
 from skypicket.models.network import Network, in_float32
 from skypicket.runtime.bundle import WEIGHTS
 from skypicket.runtime.errors import SkypicketError
-from skypicket.training import loop
+from skypicket.training import free_cores, loop
+from skypicket.training.batch import collate
+from skypicket.training.frames import FrameStore
 from skypicket.training.hardware import find_hardware
 from skypicket.training.learner import Learner
 from skypicket.training.loader import Batches
@@ -66,6 +70,67 @@ def test_other_settings_start_afresh_and_give_other_weights(dataset, tmp_path):
     _, second = train(dataset, tmp_path, lambda point, step: steps.append(step), steps=2, seed=1)
     assert steps == [1, 2]
     assert not same(first, second)
+
+
+def test_hardware_that_changes_the_number_of_steps_starts_afresh(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    settings, steps = TrainSettings(**TINY, epochs=1), []
+    for budget in (4, 2):  # as when a second GPU doubles the batch
+        plan = replace(make_plan(dataset, settings, multiscale=True), steps=budget)
+        monkeypatch.setattr("skypicket.training.train.make_plan", lambda *_, plan=plan: plan)
+        train(dataset, tmp_path, lambda point, step: steps.append(step), settings, "picket")
+    assert steps == [1, 2, 3, 4, 1, 2]
+
+
+def test_slow_decoding_leaves_the_warm_up_whole(dataset, tmp_path, monkeypatch):
+    clock, rates = SimpleNamespace(now=0), []
+
+    def taking(seconds, result=None):
+        clock.now += seconds
+        return result
+
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(FrameStore, "preload", lambda *_: taking(19))
+    monkeypatch.setattr(Learner, "step", lambda _, __, rate: rates.append(rate) or taking(1, {"loss": torch.ones(())}))
+    record, _ = train(dataset, tmp_path, model="picket", minutes=1, warmup=0.25, keep="last")
+    assert (record["seconds"], len(rates)) == (60, 41)
+    assert rates.index(max(rates)) == 11
+
+
+@pytest.mark.parametrize(("others", "free"), [(0, 4), (0.3, 4), (1, 3), (2.5, 1), (4, 1)])
+def test_cores_that_other_programs_use_are_not_free(others, free, monkeypatch):
+    clock = SimpleNamespace(now=0)
+
+    def cpu_times(percpu):
+        """Four cores that we may use, which share our one core's work, and a busy fifth."""
+        return [SimpleNamespace(user=clock.now * load, system=0) for load in [(others + 1) / 4] * 4 + [1]]
+
+    monkeypatch.setattr(free_cores, "os", SimpleNamespace(sched_getaffinity=lambda _: {0, 1, 2, 3}))
+    monkeypatch.setattr(free_cores, "psutil", SimpleNamespace(cpu_times=cpu_times))
+    monkeypatch.setattr(
+        free_cores, "time", SimpleNamespace(monotonic=lambda: clock.now, process_time=lambda: clock.now)
+    )
+    cores = free_cores.FreeCores()
+    clock.now = 2
+    assert cores.count() == free
+
+
+@pytest.mark.parametrize(("budget", "threads"), [({"minutes": 0.01}, 1), ({"steps": 1}, 2)], ids=str)
+def test_only_a_budget_in_minutes_gives_up_cores(budget, threads, dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr("skypicket.training.hardware.usable_cores", lambda: 2)
+    monkeypatch.setattr(free_cores.FreeCores, "count", lambda _: 1)
+    seen = set()
+    train(dataset, tmp_path, lambda *_: seen.add(torch.get_num_threads()), model="picket", **budget)
+    assert seen == {threads}
+
+
+def test_a_new_yolo_gets_a_target_for_a_tiny_object():
+    network = Network("yolo11n", ["drone"])
+    batch = collate([(np.zeros((64, 64, 3), np.uint8), np.zeros(1, np.int64), np.array([[25.0, 25, 31, 31]]))])
+    criterion, targets = network.init_criterion(), []
+    criterion.assigner.register_forward_hook(lambda _, __, assigned: targets.append(assigned[2].max()))
+    criterion(in_float32(network(torch.rand(1, 3, 64, 64))), batch)
+    assert targets[0] > 1e-3  # its IoU with the first, far too large, box
 
 
 def test_two_processes_stop_together_on_a_time_budget(dataset, tmp_path):
@@ -188,9 +253,11 @@ def test_batchnorm_forgets_its_initial_statistics_in_the_first_step(dataset, tmp
 
 def test_a_yolos_weights_leave_picket_to_start_from_scratch(dataset, tmp_path):
     ultralytics_file(tmp_path, "yolo11n", ["drone"])
-    settings, given = TrainSettings(**TINY, steps=1), tmp_path / "given.pt"
+    given = tmp_path / "given.pt"
+    settings = TrainSettings(**TINY, steps=1, weights=str(given))
     records = [
         train_model(name, dataset, settings, tmp_path / name, scratch=tmp_path, code_hash="", log=print, weights=given)
         for name in ("picket", "yolo11n")
     ]
     assert [bool(record["parent"]) for record in records] == [False, True]
+    assert same(load_file(tmp_path / "picket" / WEIGHTS), train(dataset, tmp_path / "new", model="picket", steps=1)[1])

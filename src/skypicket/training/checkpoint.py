@@ -18,6 +18,7 @@ FORMAT_VERSION = "1"
 class State:
     step: int = 0
     seconds: float = 0.0
+    starting_seconds: float = 0.0  # until the end of the first step
     validated_step: int = 0
     best_step: int = 0
     best_fitness: float = -1.0

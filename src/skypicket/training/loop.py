@@ -18,6 +18,7 @@ from skypicket.records import Record
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training.checkpoint import Checkpoint, State
 from skypicket.training.cwd import Teacher
+from skypicket.training.free_cores import FreeCores
 from skypicket.training.learner import Learner, prefixed, under
 from skypicket.training.loader import Batches
 from skypicket.training.plan import Plan
@@ -49,6 +50,7 @@ class TrainingLoop:
         self.started = time.monotonic()
         self.job, self.plan, self.rank, self.log = job, job.plan, rank, log
         use_cores(self.plan.hardware.cores)
+        self.free_cores = FreeCores()
         self.learner = Learner(deepcopy(job.network), job.plan, rank, job.teacher)
         self.val_frames = fair_sample(job.dataset.split("val"), MOST_VAL_FRAMES)
         self.state = State()
@@ -64,23 +66,24 @@ class TrainingLoop:
         """Train to the end of the budget, and return the averaged weights that did best on val."""
         state, plan = self.state, self.plan
         batches = Batches(self.job.dataset, plan, self.rank)
-        batches.progress[0] = plan.progress(state.step, state.seconds)
+        batches.progress[0] = progress = self._progress(state.seconds)
         stream = batches.starting_at(state.step * plan.settings.accumulate, self.learner.scout)
         seconds_before, saved_at = state.seconds, time.monotonic()
-        progress = plan.progress(state.step, state.seconds)
-        prepared = plan.progress(state.step, seconds_before + saved_at - self.started)
+        prepared = self._progress(seconds_before + saved_at - self.started) if state.step else 0.0
         losses: list[dict[str, Tensor]] = []
         with progress_bar(
             f"{'Distilling' if self.job.teacher else 'Training'} {self.job.network.name}", prepared
         ) as show:
             while progress < 1:
                 batches.progress[0] = progress
+                self._share_cores()
                 self._seed_dropout()
                 self.learner.settle_norms(state.step)
                 losses.append(self.learner.step(stream, plan.learning_rate(progress)))
                 state.step += 1
                 state.seconds = self._agreed(seconds_before + time.monotonic() - self.started)
-                before, progress = progress, plan.progress(state.step, state.seconds)
+                state.starting_seconds = state.starting_seconds or state.seconds
+                before, progress = progress, self._progress(state.seconds)
                 self.learner.update_average(state.step, last=progress >= 1)
                 if self.rank > 0:
                     losses.clear()
@@ -100,6 +103,14 @@ class TrainingLoop:
             self.learner.average.load_state_dict(self.best)
         state.best_step = state.best_step or state.step
         return self.learner.average.cpu(), state
+
+    def _progress(self, seconds: float) -> float:
+        return self.plan.progress(self.state.step, seconds, self.state.starting_seconds)
+
+    def _share_cores(self) -> None:
+        """A budget in steps keeps all its threads, as their number changes the rounding and so the weights."""
+        if self.plan.seconds and not self.plan.hardware.cuda and self.plan.hardware.processes == 1:
+            torch.set_num_threads(min(self.free_cores.count(), self.plan.hardware.cores))
 
     def _seed_dropout(self) -> None:
         seed = hash((self.plan.settings.seed, self.rank, self.state.step))
@@ -127,6 +138,7 @@ class TrainingLoop:
     def _validate(self) -> Record:
         average, state, plan = self.learner.average, self.state, self.plan
         detector = torch_detector(average, plan.hardware, plan.geometry.input_hw)
+        self._share_cores()
         scores = mean_average_precisions(detector, self.job.dataset, self.val_frames)
         state.validated_step = state.step
         if (fitness := scores["map50"] + scores["map50_95"]) >= state.best_fitness:

@@ -28,12 +28,12 @@ class Plan:
     cache_bytes: float  # for each process
     multiscale: bool
 
-    def progress(self, step: int, seconds: float) -> float:
-        """The share of the budget that is spent."""
+    def progress(self, step: int, seconds: float, starting_seconds: float = 0.0) -> float:
+        """The share of the schedule that is done. It begins after `starting_seconds`, lest decoding eat the warm-up."""
         if self.steps:
             return step / self.steps
         assert self.seconds
-        return min(seconds / self.seconds, 1.0)
+        return 1.0 if seconds >= self.seconds else (seconds - starting_seconds) / (self.seconds - starting_seconds)
 
     def learning_rate(self, progress: float) -> float:
         settings = self.settings

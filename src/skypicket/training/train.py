@@ -1,5 +1,6 @@
 """Training one model and storing the result."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -40,7 +41,7 @@ def train_model(
         say(
             f"{name} starts from scratch: Picket and YOLO share no weights, so {settings.weights} cannot fit.", "yellow"
         )
-        parent = None
+        parent, plan = None, replace(plan, settings=settings.model_copy(update={"weights": None}))
     if parent:
         say(f"{inherit(network, parent):.0%} of its weights come from {settings.weights}.")
     identity = {"code_hash": code_hash, "parent": parent.digest if parent else None}
@@ -65,7 +66,8 @@ def fit(
 ) -> tuple[Network, Record]:
     """Returns a trained copy and its record, and writes its curves. `identity` is whatever else sets this job apart."""
     identity = {"model": network.name, "data_hash": dataset.digest, **identity, "settings": plan.settings.model_dump()}
-    checkpoint = Checkpoint(scratch / CHECKPOINT, digest_of([identity, vars(plan.geometry), plan.batch]))
+    budget = [plan.batch, plan.steps, plan.seconds]  # other hardware can change these
+    checkpoint = Checkpoint(scratch / CHECKPOINT, digest_of([identity, vars(plan.geometry), budget]))
     trained, state = run_job(Job(network, dataset, plan, checkpoint, teacher), log)
     curves.parent.mkdir(parents=True, exist_ok=True)
     write_csv(curves, state.curves)
