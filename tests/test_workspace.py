@@ -29,7 +29,9 @@ from skypicket.workspace.setup import prepare
 @pytest.fixture(scope="module")
 def workspace(small_data, tmp_path_factory):
     root, before = tmp_path_factory.mktemp("runs") / "mât nord", contents(small_data)
-    outcome = run_json("run", small_data, "--workspace", root, *sets(*BRIEF, "models=[yolo26n, lams-yolo]"))
+    # After three steps YOLO26's unbounded boxes magnify rounding so far that the exact export check can refuse them.
+    settings = sets(*BRIEF, "train.steps=30", "models=[yolo26n, lams-yolo]")
+    outcome = run_json("run", small_data, "--workspace", root, *settings)
     assert (outcome["name"], outcome["version"], outcome["promoted"]) == ("cote-d-azur", 1, True)
     assert contents(small_data) == before
     return root
