@@ -17,7 +17,7 @@ Sample = tuple[Image, Ints, Floats]  # BGR pixels, class ids, xyxy
 
 class Sampler(Protocol):
     def batch(self, number: int, rng: np.random.Generator, progress: float, /) -> Batch:
-        """The `number`th batch, at `progress` (0 to 1) through the budget. It depends on nothing else."""
+        """The `number`th batch, at `progress` (0 to 1) through the budget. Earlier batches play no part."""
 
 
 def collate(samples: Sequence[Sample]) -> Batch:

@@ -30,9 +30,9 @@ class Places:
 
     def objects(self, count: int, rng: np.random.Generator) -> list[Place]:
         """There are none if no frame in the window has a box."""
-        window = self.window
-        weights = self.frame_weights[window]
-        frames = [self.store.get(int(index)) for index in window[draw(weights, count if weights.any() else 0, rng)]]
+        weights = self.frame_weights[self.window]
+        drawn = self.window[draw(weights, count if weights.any() else 0, rng)]
+        frames = [self.store.get(int(index)) for index in drawn]
         return [(frame, frame.xyxy[draw(self.class_weights[frame.class_ids], 1, rng)[0]]) for frame in frames]
 
     def frames(self, count: int, rng: np.random.Generator) -> list[ScaledFrame]:
