@@ -7,6 +7,7 @@ import argparse
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from skypicket.records import Record, write_json
@@ -29,8 +30,11 @@ TUNED = {
 RESULT, WEIGHTS, DESCRIPTION = "result.json", "train/weights/last.pt", "data/data.yaml"
 
 
-def measure(data: Path, minutes: float, image_size: int, out: Path) -> Record:
-    cores = usable_cores()
+def measure(
+    data: Path, minutes: float, image_size: int, out: Path, splits: Sequence[str] = ("val", "test"), **changes: object
+) -> Record:
+    """`changes` replace the CPU's settings."""
+    cores, tuned = usable_cores(), {"device": "cpu"} | TUNED | changes
     # ultralytics writes label caches beside the labels, so it gets a copy.
     shutil.copytree(data, (out / DESCRIPTION).parent, copy_function=shutil.copyfile, dirs_exist_ok=True)
     switch_off("ultralytics")
@@ -42,10 +46,10 @@ def measure(data: Path, minutes: float, image_size: int, out: Path) -> Record:
     model, steps = YOLO("yolo11n.yaml"), []
     model.add_callback("on_train_start", lambda _: torch.set_num_threads(cores))
     model.add_callback("on_train_batch_end", lambda _: steps.append(torch.get_num_threads()))
-    common = {"data": out / DESCRIPTION, "imgsz": image_size, "device": "cpu", "project": out}
-    model.train(time=minutes / 60, exist_ok=True, **common, **TUNED)
+    common = {"data": out / DESCRIPTION, "imgsz": image_size, "device": tuned.pop("device"), "project": out}
+    model.train(time=minutes / 60, exist_ok=True, **common, **tuned)
     result: Record = {"minutes": minutes, "steps": len(steps), "threads": min(steps)}
-    for split in ("val", "test"):
+    for split in splits:
         started = time.perf_counter()
         scores = model.val(split=split, plots=False, **common).box
         result[split] = {

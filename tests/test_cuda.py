@@ -1,6 +1,7 @@
 """Training and scoring on a real GPU, and the driver calls under TensorRT."""
 
 from contextlib import ExitStack
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -10,12 +11,18 @@ from skypicket.compression.lamp import Pruner
 from skypicket.compression.search import to_share_of_gflops
 from skypicket.config.settings import DistillSettings, TrainSettings
 from skypicket.models.deployed import Deployed
+from skypicket.models.network import Network
 from skypicket.models.storage import load_network, save_network
 from skypicket.runtime.backends.cuda import Buffer, Gpu
 from skypicket.runtime.backends.probe import MOST_ERROR, Probe
 from skypicket.runtime.errors import SkypicketError
 from skypicket.training import hardware, loop
+from skypicket.training.cwd import Teacher
 from skypicket.training.distill import distill_model
+from skypicket.training.learner import Learner
+from skypicket.training.loader import Batches
+from skypicket.training.optimisers import make_optimiser
+from skypicket.training.plan import make_plan
 from skypicket.training.scoring import mean_average_precisions, trained_detector
 from skypicket.training.train import train_model
 
@@ -56,6 +63,41 @@ def test_a_model_learns_and_then_answers_as_it_does_on_a_cpu(model, half, datase
         assert max(Probe(frame, exact).errors(own)) <= MOST_ERROR["fp16"]
     # The scores' sum is judged over all frames, as in one it may be near zero.
     assert Probe(frames[0], np.hstack(expected)).fault_of(lambda _: np.hstack(given), "fp16") is None
+
+
+@pytest.mark.parametrize("model", ["picket", "yolo11n", "yolo26n", "lams-yolo", "au-yolo"])
+def test_replayed_passes_add_up_to_the_same_gradients_and_statistics(model, dataset):
+    network = Network(model, dataset.classes)
+    plan = make_plan(dataset, TrainSettings(**SMALL, precision="float32"), network.multiscale)
+    replayed, direct = (Learner(deepcopy(network), plan, 0, Teacher(network, 1.0, 1.0)) for _ in range(2))
+    direct._replay = lambda work, frames, mode: work(frames)
+    batches = Batches(dataset, plan, 0)
+    for number in range(24):  # tiles and whole frames by turns, first while BatchNorm's momentum is settling
+        batch = {key: value.cuda() for key, value in batches[number if number % 2 else 290 + number].items()}
+        for learner in (replayed, direct):
+            torch.cuda.manual_seed(number)
+            learner.settle_norms(number // 8 * 100)
+            learner.loss(batch)[0].backward()
+    assert len(replayed._replay.recordings) == (1 if network.multiscale else 2)
+    gradients = [torch.cat([each.grad.flatten() for each in learner.parameters]) for learner in (replayed, direct)]
+    assert torch.dist(*gradients) < 0.01 * gradients[1].norm()
+    torch.testing.assert_close(replayed.network.state_dict(), direct.network.state_dict(), rtol=1e-3, atol=1e-4)
+
+
+def test_replayed_muon_moves_weights_as_it_does_on_a_cpu():
+    network, moved = Network("picket", ["drone"]), []
+    start = torch.cat([each.detach().flatten() for each in network.parameters()])
+    for device in ("cpu", "cuda"):
+        copy = deepcopy(network).to(device, memory_format=torch.channels_last)
+        optimiser, noise = make_optimiser(copy, TrainSettings(), None), torch.Generator().manual_seed(0)
+        for step in range(8):
+            optimiser.param_groups[0]["lr"] = 0.001 * (step + 1)
+            for each in copy.parameters():
+                each.grad = torch.empty_like(each).copy_(torch.randn(each.shape, generator=noise))
+            optimiser.step()
+        moved.append(torch.cat([each.detach().flatten().cpu() for each in copy.parameters()]) - start)
+    assert optimiser._replay.recordings
+    assert torch.dist(*moved) < 0.001 * moved[0].norm()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from ultralytics.utils.tal import dist2bbox
 
 from skypicket.models.network import Network, as_input, in_float32
 from skypicket.models.picket import cell_centres, pyramid
+from skypicket.models.replay import Replayer
 from skypicket.runtime.images import Floats, Image
 
 
@@ -19,6 +20,7 @@ class Deployed(nn.Module):
     def __init__(self, network: Network, half: torch.dtype | None = None) -> None:
         super().__init__()
         self.half_type = half
+        self._replay = Replayer()
         self.network = deepcopy(network).eval().fuse(verbose=False).requires_grad_(False)
         # Reversing the first convolution's inputs turns BGR into RGB at no cost.
         stem = next(module for module in self.network.modules() if isinstance(module, nn.Conv2d))
@@ -28,10 +30,11 @@ class Deployed(nn.Module):
     def forward(self, frames: Tensor) -> Tensor:
         return torch.cat([found for _, found in looks(self.network, as_input(frames), self.half_type)], dim=2)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def infer(self, frame: Image) -> Floats:
         """The runtime's back-end interface."""
-        output: Floats = self(torch.from_numpy(frame)[None].to(self.network.head.stride.device))[0].cpu().numpy()
+        frames = torch.from_numpy(frame)[None].to(self.network.head.stride.device)
+        output: Floats = self._replay(self, frames)[0].cpu().numpy()
         return output
 
 
@@ -42,11 +45,11 @@ def looks(network: Network, x: Tensor, half: torch.dtype | None = None) -> Itera
     for shrunk, *look in pyramid(x) if network.multiscale else [(x,)]:
         with torch.autocast(x.device.type, half, enabled=half is not None):
             raw = network(shrunk)
-        yield raw, head.decode(in_float32(raw), *look) if network.multiscale else _decode_yolo(head, in_float32(raw))
+        yield raw, head.decode(in_float32(raw), *look) if network.multiscale else _decode_yolo(network, in_float32(raw))
 
 
-def _decode_yolo(head: Any, raw: dict[str, Any]) -> Tensor:
+def _decode_yolo(network: Network, raw: dict[str, Any]) -> Tensor:
     levels = [cell_centres(features).T for features in raw["feats"]]
-    strides = torch.cat([torch.full_like(each[0], float(step)) for each, step in zip(levels, head.stride, strict=True)])
-    xyxy = dist2bbox(head.dfl(raw["boxes"]), torch.cat(levels, dim=1)[None], xywh=False, dim=1) * strides
+    strides = torch.cat([torch.full_like(each[0], step) for each, step in zip(levels, network.strides, strict=True)])
+    xyxy = dist2bbox(network.head.dfl(raw["boxes"]), torch.cat(levels, dim=1)[None], xywh=False, dim=1) * strides
     return torch.cat([xyxy, raw["scores"].sigmoid()], dim=1)

@@ -42,6 +42,7 @@ class Network(DetectionModel):
                 torch.default_generator.manual_seed((torch.initial_seed() + zlib.crc32(part.encode())) % 2**32)
                 PARTS[part].apply(self)
         initialize_weights(self)
+        self.strides: list[float] = self.head.stride.tolist()  # reading the tensor would wait for the GPU
 
     @property
     def head(self) -> Any:

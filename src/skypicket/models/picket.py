@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -11,13 +12,12 @@ from ultralytics.nn.modules import Conv, Detect
 from ultralytics.utils.tal import make_anchors
 
 from skypicket.data.geometry import FADE_IN_PX, FADE_OUT_PX, ZOOM_STEP, zooms
+from skypicket.models.replay import constant
 from skypicket.models.variant import Part, Variant
 
 CELL = 8  # pixels
 LARGEST_LOG_SIDE = 5.0  # in cells; it keeps the exponential finite
 MOST_FADED = 0.75
-# A convolution shrinks the frame, as pooling three channels is several times slower on OpenVINO.
-PATCH_MEAN = (torch.eye(3)[:, :, None, None] / ZOOM_STEP**2).repeat(1, 1, ZOOM_STEP, ZOOM_STEP)
 START_LOG_SIDE, START_LOGIT = 1.3, -7.0
 
 
@@ -89,8 +89,13 @@ def pyramid(x: Tensor) -> Iterator[tuple[Tensor, int, bool]]:
     """Each look's input, its zoom, and whether it is the coarsest."""
     every = zooms((int(x.shape[2]), int(x.shape[3])))
     for zoom in every:
-        x = F.conv2d(x, PATCH_MEAN.to(x.device), stride=ZOOM_STEP) if zoom > 1 else x
+        x = F.conv2d(x, constant(_patch_mean, device=x.device), stride=ZOOM_STEP) if zoom > 1 else x
         yield x, zoom, zoom == every[-1]
+
+
+def _patch_mean() -> np.ndarray:
+    """A convolution shrinks the frame, as pooling three channels is several times slower on OpenVINO."""
+    return np.tile(np.eye(3, dtype=np.float32)[:, :, None, None] / ZOOM_STEP**2, (ZOOM_STEP, ZOOM_STEP))
 
 
 def _ramp(values: Tensor, start: float, end: float) -> Tensor:

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import partial
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.backends import cudnn
 from torch.nn.parallel import DistributedDataParallel
 
 from skypicket.models.network import Network, as_input, in_float32
 from skypicket.models.picket import CELL
+from skypicket.models.replay import Replayer
 from skypicket.runtime.images import Floats, Image
 from skypicket.training.batch import WHOLE_FRAMES, Batch
 from skypicket.training.cwd import Teacher, channel_wise_loss
 from skypicket.training.optimisers import make_optimiser
 from skypicket.training.plan import Plan
+from skypicket.training.recorded_pass import RecordedPass
 
 MAX_GRADIENT_NORM = 10.0
 NORM_MOMENTUM = 0.03  # as in ultralytics
@@ -40,6 +42,8 @@ class Learner:
         self.forward = self.network
         if plan.hardware.processes > 1:
             self.forward = DistributedDataParallel(self.network, gradient_as_bucket_view=True)
+        self._replay = Replayer(partial(RecordedPass, self.parameters))
+        self._settling = False
         self._norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
         self._live, self._averaged = (
             [tensor for tensor in model.state_dict().values() if tensor.is_floating_point()]
@@ -52,6 +56,7 @@ class Learner:
             loss, terms = self.loss(next(batches))
             # Ultralytics' loss is a sum over the batch, and DDP averages over processes.
             self.scaler.scale(loss * self.plan.hardware.processes).backward()
+            del loss  # its autograd graph would keep the next pass from being recorded
         for group in self.optimiser.param_groups:
             group["lr"] = learning_rate
         self.scaler.unscale_(self.optimiser)
@@ -62,20 +67,28 @@ class Learner:
         return terms
 
     def loss(self, batch: Batch) -> tuple[Tensor, dict[str, Tensor]]:
-        batch = {key: value.to(self.device, non_blocking=True) for key, value in batch.items()}
-        half = self.plan.hardware.half
+        """Of a batch that is on the network's device."""
+        frames, tiles = batch["frames"], WHOLE_FRAMES not in batch
         for norm in self._norms:  # a frame or two of sky would give other statistics than the ones that ship
-            norm.training = WHOLE_FRAMES not in batch
-        inputs = as_input(batch["frames"])
-        cudnn.benchmark = True
+            norm.training = tiles
+        direct = self._settling or self.plan.hardware.processes > 1  # a replay would fix the momentum, and skip DDP
+        boxes, scores, gap, *grids = self._pass(frames) if direct else self._replay(self._pass, frames, mode=tiles)
+        losses, terms = self.criterion({"boxes": boxes, "scores": scores, "feats": grids}, batch)
+        if not self.teacher:
+            return losses.sum(), terms
+        imitation = self.teacher.weight * gap
+        return losses.sum() + imitation * len(frames), terms | {"cwd_loss": imitation.detach()}
+
+    def _pass(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """Boxes, scores, how far the features are from the teacher's, and each level's grid."""
+        half, inputs = self.plan.hardware.half, as_input(frames)
         with torch.autocast(self.device.type, half, enabled=half is not None):
             outputs = self.forward(inputs)
             taught = self._teach(inputs) if self._teach else []
-        losses, terms = self.criterion(in_float32(outputs), batch)
-        if not self.teacher:
-            return losses.sum(), terms
-        imitation = self.teacher.weight * channel_wise_loss(outputs["feats"], taught, self.teacher.temperature)
-        return losses.sum() + imitation * len(inputs), terms | {"cwd_loss": imitation.detach()}
+        raw, gap = in_float32(outputs), inputs.new_zeros(())
+        if self.teacher:
+            gap = channel_wise_loss(outputs["feats"], taught, self.teacher.temperature)
+        return raw["boxes"], raw["scores"], gap, *(grid.detach() for grid in raw["feats"])
 
     @torch.no_grad()
     def scout(self, image: Image) -> Floats:
@@ -85,7 +98,6 @@ class Learner:
         padded = cv2.copyMakeBorder(image, 0, -image.shape[0] % CELL, 0, -image.shape[1] % CELL, cv2.BORDER_REPLICATE)
         rgb = torch.from_numpy(cv2.cvtColor(padded, cv2.COLOR_BGR2RGB))[None].to(self.device)
         half = self.plan.hardware.half
-        cudnn.benchmark = False  # pictures come in many sizes, and it would time its kernels anew for each
         with torch.autocast(self.device.type, half, enabled=half is not None):
             raw = self.forward(as_input(rgb))  # under DDP this shares the first process's BatchNorm statistics
         best: Floats = raw["scores"][0].float().amax(dim=0).sigmoid().view(raw["feats"][0].shape[2:]).cpu().numpy()
@@ -94,8 +106,10 @@ class Learner:
     def settle_norms(self, step: int) -> None:
         """From scratch, forget BatchNorm's initial statistics at once: a trace of them silences a short run."""
         if not self.plan.settings.weights:
+            momentum = max(NORM_MOMENTUM, 2 / (step + 2))
+            self._settling = momentum > NORM_MOMENTUM
             for norm in self._norms:
-                norm.momentum = max(NORM_MOMENTUM, 2 / (step + 2))
+                norm.momentum = momentum
 
     def update_average(self, step: int, last: bool) -> None:
         if step % AVERAGE_EVERY == 0 or last:

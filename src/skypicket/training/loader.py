@@ -1,5 +1,6 @@
 """Feeding batches to one training process."""
 
+import gc
 import math
 import shutil
 import sys
@@ -52,12 +53,12 @@ class Batches(data.Dataset[Batch]):
         return self.sampler.batch(number, rng, self._move_to(number))
 
     def starting_at(self, first: int, scout: Scout) -> Iterator[Batch]:
-        """Mining needs the live network, so it is done here and not in the workers."""
-        for number, batch in enumerate(self._prepared(first), first):
+        """Batches on this process's device. Mining needs the live network, so it is not left to the workers."""
+        for number, batch in enumerate(map(self._on_device, self._prepared(first)), first):
             if isinstance(self.sampler, MultiscaleSampler):
                 rng = np.random.default_rng([self.plan.settings.seed, self.rank, number, 1])
                 self._move_to(number)
-                yield joined(batch, self.sampler.mined(rng, scout))
+                yield joined(batch, self._on_device(self.sampler.mined(rng, scout)))
             else:
                 yield batch
 
@@ -68,10 +69,15 @@ class Batches(data.Dataset[Batch]):
         self.places.slide(number, progress)
         return progress
 
+    def _on_device(self, batch: Batch) -> Batch:
+        device = self.plan.hardware.device(self.rank)
+        return {key: value.to(device, non_blocking=True) for key, value in batch.items()}
+
     def _prepared(self, number: int) -> Iterator[Batch]:
         if not self.workers:
             return map(self.__getitem__, range(number, sys.maxsize))
         self.progress.share_memory_()
+        gc.collect()  # a forked worker would abort on freeing a CUDA graph that it had inherited as garbage
         loader = data.DataLoader(
             self,
             batch_size=None,

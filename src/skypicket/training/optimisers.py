@@ -1,6 +1,7 @@
 """The optimisers."""
 
 from collections import defaultdict
+from itertools import groupby
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from skypicket.config.settings import TrainSettings
 from skypicket.models.network import Network
+from skypicket.models.replay import Replayer
 
 SECOND_BETA = 0.99
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Muon's published coefficients
@@ -46,28 +48,43 @@ class Muon(torch.optim.AdamW):
         super().__init__(groups, settings.learning_rate, betas=(settings.momentum, SECOND_BETA), fused=True)
         self._step_supports_amp_scaling = False  # so the scaler skips a step that overflowed, Muon's part included
         self.dtype = dtype
+        self._replay = Replayer()
         self.by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
         for kernel in hidden:
             self.by_shape[kernel.shape].append(kernel)
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
+        if self.by_shape:
+            self._move_hidden()
+        super().step(closure)
+
+    def _move_hidden(self) -> None:
         group = self.param_groups[0]
         beta = group["betas"][0]
-        for kernels in self.by_shape.values():
-            directions = []
-            for kernel in kernels:
-                assert kernel.grad is not None
-                if not self.state[kernel]:
-                    self.state[kernel]["momentum"] = torch.zeros_like(kernel)
-                momentum = self.state[kernel]["momentum"].lerp_(kernel.grad, 1 - beta)
-                directions.append(_as_matrix(kernel.grad.lerp_(momentum, beta)))
-                kernel.grad = None  # AdamW skips it
-            updates = orthogonalise(torch.stack(directions), self.dtype)
-            rate = group["lr"] * UPDATE_RMS * max(updates.shape[1:]) ** 0.5
-            for kernel, update in zip(kernels, updates, strict=True):
-                _as_matrix(kernel).mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=rate)
-        super().step(closure)
+        hidden, gradients = [kernel for kernels in self.by_shape.values() for kernel in kernels], []
+        for kernel in hidden:
+            assert kernel.grad is not None
+            if not self.state[kernel]:
+                self.state[kernel]["momentum"] = torch.zeros_like(kernel)
+            gradients.append(kernel.grad)
+            kernel.grad = None  # AdamW skips it
+        momenta = [self.state[kernel]["momentum"] for kernel in hidden]
+        torch._foreach_lerp_(momenta, gradients, 1 - beta)
+        torch._foreach_lerp_(gradients, momenta, beta)
+        torch._foreach_mul_(hidden, 1 - group["lr"] * group["weight_decay"])
+        for shape, updates in self._replay(self._orthogonalised, *gradients).items():
+            rate = group["lr"] * UPDATE_RMS * max(shape[0], shape[1:].numel()) ** 0.5
+            torch._foreach_sub_(self.by_shape[shape], updates, alpha=rate)
+
+    def _orthogonalised(self, *directions: Tensor) -> dict[torch.Size, tuple[Tensor, ...]]:
+        """By shape, and channels-last as the kernels are."""
+        updates = {}
+        for shape, alike in groupby(directions, Tensor.size):
+            stacked = torch.stack([direction.permute(0, 2, 3, 1) for direction in alike]).contiguous()
+            matrices = orthogonalise(stacked.flatten(2), self.dtype)
+            updates[shape] = stacked.copy_(matrices.view_as(stacked)).permute(0, 1, 4, 2, 3).unbind()
+        return updates
 
 
 def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
@@ -80,8 +97,3 @@ def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x.mT if tall else x
-
-
-def _as_matrix(kernel: Tensor) -> Tensor:
-    """A view of a channels-last kernel with one row per output channel."""
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from skypicket.models.replay import constant
+
 
 class Mila(nn.Module):
     """Sums run over all positions, where the paper's formula is causal: images have no order."""
@@ -25,8 +27,7 @@ class Mila(nn.Module):
         by_head = (-1, self.heads, channels // self.heads, height * width)
         query, key = (F.elu(project(x).float()) + 1 for project in (self.query, self.key))
         with torch.autocast(x.device.type, enabled=False):
-            tables = _rotations(channels, height, width)
-            cos, sin = (torch.from_numpy(table).to(x.device, non_blocking=True) for table in tables)
+            cos, sin = (constant(_waves, wave, channels, height, width, device=x.device) for wave in (np.cos, np.sin))
             turned_query, turned_key = (_rotate(t, cos, sin).reshape(by_head) for t in (query, key))
             summary = (x.float().reshape(by_head) / (height * width)) @ turned_key.transpose(2, 3)
             overlap = (query.reshape(by_head) * key.reshape(by_head).mean(3, keepdim=True)).sum(2, keepdim=True)
@@ -43,8 +44,8 @@ def _rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 
 
 @cache
-def _rotations(channels: int, height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """Cosines and sines, (channel pairs, positions). Half of the pairs turn with the row and half with the column."""
+def _waves(wave: np.ufunc, channels: int, height: int, width: int) -> np.ndarray:
+    """Cosines or sines, (channel pairs, positions). Half of the pairs turn with the row and half with the column."""
     rates = 10000.0 ** -(np.arange(channels // 4) / (channels // 4))
     angles = np.concatenate([np.outer(rates, place) for place in np.indices((height, width))])
-    return np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
+    return np.asarray(wave(angles), np.float32)

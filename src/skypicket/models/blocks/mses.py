@@ -9,6 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from ultralytics.nn.modules import Conv
 
+from skypicket.models.replay import constant
+
 BINS = (3, 6, 9, 12)
 
 
@@ -99,7 +101,7 @@ def _depthwise(channels: int, kernel: int, dilation: int) -> nn.Module:
 def adaptive_pool(x: Tensor, bins: int) -> Tensor:
     """Adaptive average pooling as two matrix products, since ONNX has it only for sizes that divide."""
     channels, height, width = map(int, x.shape[1:])
-    rows, columns = (torch.from_numpy(_averages(length, bins)).to(x, non_blocking=True) for length in (height, width))
+    rows, columns = (constant(_averages, length, bins, device=x.device).to(x.dtype) for length in (height, width))
     by_row = rows @ x.permute(0, 2, 3, 1).reshape(-1, height, width * channels)
     return (columns @ by_row.reshape(-1, bins, width, channels)).permute(0, 3, 1, 2)
 
