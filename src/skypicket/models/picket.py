@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from ultralytics.nn.modules import Conv, Detect
-from ultralytics.utils.tal import make_anchors
 
 from skypicket.data.geometry import FADE_IN_PX, FADE_OUT_PX, ZOOM_STEP, zooms
 from skypicket.models.replay import constant
@@ -104,9 +103,8 @@ def _ramp(values: Tensor, start: float, end: float) -> Tensor:
 
 def cell_centres(features: Tensor) -> Tensor:
     """(cells, 2) x and y. Plain integers make them a constant of the exported graph."""
-    grid = torch.empty(0, 0, int(features.shape[2]), int(features.shape[3]), device=features.device)
-    centres: Tensor = make_anchors([grid], [1.0])[0]
-    return centres
+    rows, columns = (torch.arange(int(side), device=features.device).float() + 0.5 for side in features.shape[2:])
+    return torch.stack(torch.meshgrid(columns, rows, indexing="xy"), dim=-1).view(-1, 2)
 
 
 def _layers(widths: Sequence[int], depth: int, classes: int) -> nn.Sequential:

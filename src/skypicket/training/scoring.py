@@ -21,7 +21,8 @@ from skypicket.training.hardware import Hardware, find_hardware
 
 def torch_detector(network: Network, hardware: Hardware, input_hw: tuple[int, int]) -> Detector:
     use_cores(hardware.cores)
-    deployed = Deployed(network, hardware.half)
+    # Early in a run BatchNorm's statistics lag behind the weights, and activations outgrow float16.
+    deployed = Deployed(network, None if hardware.half == torch.float16 else hardware.half)
     deployed.network.to(memory_format=torch.channels_last)
     return Detector(deployed.infer, network.classes, input_hw, SCORING_THRESHOLD, ExportSettings().nms_iou)
 
