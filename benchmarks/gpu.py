@@ -1,6 +1,6 @@
 """Train on one GPU beside ultralytics' own trainer for the same seconds, and time both detectors through PyTorch.
 
-python -m benchmarks.gpu DATA --out DIR --seconds 15 45
+python -m benchmarks.gpu DATA --out DIR --seconds 40
 """
 
 import argparse
@@ -80,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a YOLO dataset with data.yaml at its top")
     parser.add_argument("--out", type=Path, required=True, help="a new folder")
-    parser.add_argument("--seconds", type=float, nargs="+", default=[15, 45], help="we get each, ultralytics the most")
+    parser.add_argument("--seconds", type=float, nargs="+", default=[40], help="we get each, ultralytics the most")
     arguments = parser.parse_args()
     out, most = arguments.out.resolve(), max(arguments.seconds)
     out.mkdir(parents=True)

@@ -22,6 +22,7 @@ from skypicket.training.learner import Learner
 from skypicket.training.loader import Batches
 from skypicket.training.optimisers import orthogonalise
 from skypicket.training.plan import make_plan
+from skypicket.training.scoring import torch_detector
 from skypicket.training.train import train_model
 from skypicket.training.warm_start import inherit, read_parent
 
@@ -261,3 +262,11 @@ def test_a_yolos_weights_leave_picket_to_start_from_scratch(dataset, tmp_path):
     ]
     assert [bool(record["parent"]) for record in records] == [False, True]
     assert same(load_file(tmp_path / "picket" / WEIGHTS), train(dataset, tmp_path / "new", model="picket", steps=1)[1])
+
+
+def test_a_float16_run_is_validated_without_overflowing():
+    network = Network("yolo11n", ["drone"])
+    network.model[0].bn.bias.data.fill_(1e5)
+    hardware = replace(find_hardware(TrainSettings(device="cpu")), half=torch.float16)
+    detector = torch_detector(network, hardware, (64, 64))
+    assert np.isfinite(detector.backend(np.zeros((64, 64, 3), np.uint8))).all()
