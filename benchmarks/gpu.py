@@ -38,6 +38,7 @@ def train_ours(name: str, dataset: Dataset, seconds: float, out: Path) -> Record
 
 
 def train_theirs(batch: int, data: Path, seconds: float, out: Path) -> Record:
+    multiprocessing.set_start_method("fork", force=True)  # spawned loader workers would start within its budget
     changes = {"device": 0, "amp": "bf16", "deterministic": False, "batch": batch, "nbs": batch}
     result = ultralytics_baseline.measure(data, seconds / 60, IMAGE_SIZE, out, ["val"], **changes)
     return {"steps": result["steps"], "val_map50": result["val"]["map50"]}

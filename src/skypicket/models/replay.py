@@ -53,13 +53,18 @@ class Replayer:
             if _has_room():
                 self.recordings[kind] = self.record(work, inputs)
             else:
-                say("Too little GPU memory is free for CUDA graphs, so this may run more slowly.", "yellow")
+                _warn_once()
         return self.recordings.get(kind, work)(*inputs)
 
 
 def _has_room() -> bool:
-    """A recording keeps memory to itself, up to as much again as is in use."""
-    return torch.cuda.mem_get_info()[0] > torch.cuda.memory_reserved()
+    """A recording keeps up to as much again as is in use, and a later batch of whole frames may need twice that."""
+    return torch.cuda.mem_get_info()[0] > 2 * torch.cuda.memory_reserved()
+
+
+@cache
+def _warn_once() -> None:
+    say("Too little GPU memory is free for CUDA graphs, so this may run more slowly.", "yellow")
 
 
 def constant(table: Callable[..., np.ndarray], *arguments: Hashable, device: torch.device) -> Tensor:
