@@ -13,7 +13,7 @@ from skypicket.records import Record, read_json, write_json
 from skypicket.training.scoring import mean_average_precisions, trained_detector
 from skypicket.training.train import train_model
 
-BUDGETS = (350, 500, 700, 1000, 1400, 2000, 2800, 4000)  # steps
+BUDGETS = (125, 175, 250, 350, 500, 700, 1000, 1400, 2000, 2800, 4000)  # steps
 
 
 def race(name: str, data: Path, dataset: Dataset, bar: dict[str, float], out: Path) -> list[Record]:
