@@ -55,7 +55,7 @@ def test_lamp_cuts_a_layers_weakest_channels_whatever_the_layers_scale(dataset):
     assert (first.group, sorted(first.channels)) == ("model.8.m.0.m.0.cv1.conv", list(range(20, 28)))
 
 
-def test_distillation_keeps_the_widths_through_a_resume_and_follows_the_teacher(dataset, tmp_path, monkeypatch):
+def test_distillation_keeps_the_widths_through_a_resume_and_follows_the_teacher(dataset, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     settings, pruned = TrainSettings(steps=8, batch=8, image_size=128, tile_size=64, device="cpu"), tmp_path / "pruned"
     train_model("yolo11n", dataset, settings, pruned, scratch=tmp_path, code_hash="", log=lambda *_: None)
@@ -79,7 +79,8 @@ def test_distillation_keeps_the_widths_through_a_resume_and_follows_the_teacher(
         distill("resumed", last_step=3)
     later, resumed = distill("resumed")
     plain_points, plain = distill("plain", weight=0)
-    assert (list(points), list(later)) == ([1, 2, 3, 4], [3, 4])
+    assert "from step 2." in capsys.readouterr().err
+    assert (list(points), later) == ([1, 2, 3, 4], points)
     assert resumed == unbroken != plain
     assert (points[1]["cwd_loss"] > 0, "cwd_loss" in plain_points[1]) == (True, False)
     sizes = [count_gflops(load_network(tmp_path / name), (64, 64)) for name in ("resumed", "pruned")]

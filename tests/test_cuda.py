@@ -109,13 +109,13 @@ def test_other_recipes_learn(changes, dataset, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["picket", "au-yolo"])
-def test_a_resumed_run_goes_on_from_where_it_was(model, dataset, tmp_path, monkeypatch):
+def test_a_resumed_run_goes_on_from_where_it_was(model, dataset, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0.5)
     unbroken = train(dataset, tmp_path / "a", model)
     with pytest.raises(InterruptedError):
         train(dataset, tmp_path / "b", model, last_step=297)
     resumed = train(dataset, tmp_path / "b", model)
-    assert min(resumed) > 1
+    assert f"Resuming {model} from step" in capsys.readouterr().err
     assert resumed[300] == pytest.approx(unbroken[300], rel=0.25)
 
 

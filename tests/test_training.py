@@ -54,22 +54,37 @@ def die_at(last_step):
 @pytest.mark.parametrize(
     "settings", [{}, {"optimizer": "sgd"}, {"processes": 2}, {"model": "picket"}, {"model": "picket", "processes": 2}]
 )
-def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(settings, dataset, tmp_path, monkeypatch):
+def test_a_resumed_run_ends_with_the_weights_and_curve_of_an_unbroken_one(
+    settings, dataset, tmp_path, monkeypatch, capsys
+):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    _, unbroken = train(dataset, tmp_path / "a", steps=6, **settings)
+    curve, resumed_curve = [], []
+    _, unbroken = train(dataset, tmp_path / "a", lambda *point: curve.append(point), steps=6, **settings)
     with pytest.raises(KilledError):
         train(dataset, tmp_path / "b", die_at(4), steps=6, **settings)
-    steps = []
-    _, resumed = train(dataset, tmp_path / "b", lambda point, step: steps.append(step), steps=6, **settings)
-    assert steps == [4, 5, 6]
+    _, resumed = train(dataset, tmp_path / "b", lambda *point: resumed_curve.append(point), steps=6, **settings)
+    assert "from step 3." in capsys.readouterr().err
+    assert [step for _, step in curve] == [1, 2, 3, 4, 5, 6]
+    assert resumed_curve == curve
     assert same(unbroken, resumed)
 
 
-def test_other_settings_start_afresh_and_give_other_weights(dataset, tmp_path):
+def test_a_resumed_float16_run_keeps_its_loss_scale(dataset):
+    plan = make_plan(dataset, TrainSettings(**TINY, steps=1), multiscale=True)
+    plan = replace(plan, hardware=replace(plan.hardware, half=torch.float16))
+    killed, resumed = (Learner(Network("picket", dataset.classes), plan, 0) for _ in range(2))
+    killed.scaler.scale(torch.ones(()))
+    killed.scaler.update(128.0)
+    resumed.restore(killed.tensors())
+    assert resumed.scaler.get_scale() == 128
+
+
+def test_other_settings_start_afresh_and_give_other_weights(dataset, tmp_path, capsys):
     _, first = train(dataset, tmp_path, steps=2)
     steps = []
     _, second = train(dataset, tmp_path, lambda point, step: steps.append(step), steps=2, seed=1)
     assert steps == [1, 2]
+    assert "Resuming" not in capsys.readouterr().err
     assert not same(first, second)
 
 

@@ -125,11 +125,14 @@ class Learner:
             prefixed("network", self.network.state_dict())
             | prefixed("average", self.average.state_dict())
             | prefixed("optimiser", moments)
+            | prefixed("scaler", {name: torch.tensor(value) for name, value in self.scaler.state_dict().items()})
         )
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
         self.network.load_state_dict(under("network", tensors))
         self.average.load_state_dict(under("average", tensors))
+        if scaling := under("scaler", tensors):  # only float16 has one
+            self.scaler.load_state_dict({name: value.item() for name, value in scaling.items()})
         parameters = [parameter for group in self.optimiser.param_groups for parameter in group["params"]]
         for key, value in under("optimiser", tensors).items():
             index, name = key.split(".")

@@ -61,6 +61,8 @@ class TrainingLoop:
             self.best = under("best", tensors)
             if rank == 0:
                 say(f"Resuming {job.network.name} from step {self.state.step}.")
+                for row in self.state.curves:  # the log is a new one
+                    self._log(row)
 
     def run(self) -> tuple[Network, State]:
         """Train to the end of the budget, and return the averaged weights that did best on val."""
@@ -155,4 +157,7 @@ class TrainingLoop:
             )
         point = {"loss": total, **terms, "learning_rate": learning_rate, **val}
         self.state.curves.append({"step": self.state.step, "seconds": round(self.state.seconds, 2), **point})
-        self.log(point, self.state.step)
+        self._log(self.state.curves[-1])
+
+    def _log(self, row: Record) -> None:
+        self.log({name: value for name, value in row.items() if name not in ("step", "seconds")}, row["step"])
