@@ -145,8 +145,7 @@ plots:
       x: step
       y:
         out/select/curves.csv: loss
-  - Precision and recall on test:
-      template: scatter
+  - Mean precision over classes on test:
       x: recall
       y:
-        out/evaluate/pr_curves.csv: precision
+        out/evaluate/mean_pr_curve.csv: precision

@@ -99,6 +99,14 @@ def test_the_reported_ap_is_pycocotools_ap_of_the_shipped_model(outcome, sample)
     assert (outcome["test"]["map50"], outcome["test"]["map50_95"]) == pytest.approx(reference, abs=0.001)
 
 
+def test_dvc_plots_one_precision_for_each_recall_and_their_mean_is_the_map50(outcome):
+    workspace, curve = Path(outcome["workspace"]), "out/evaluate/mean_pr_curve.csv"
+    recall, precision = np.loadtxt(workspace / curve, delimiter=",", skiprows=1).T
+    assert curve in (workspace / "dvc.yaml").read_text()
+    assert (np.diff(recall) > 0).all()
+    assert precision.mean() == pytest.approx(outcome["test"]["map50"], abs=1e-4)
+
+
 def test_the_champion_finds_the_drones(outcome, sample, place):
     lines = call(
         "skypicket", "detect", "models:/sample@champion", sample.root / "images/test", "--json", **place

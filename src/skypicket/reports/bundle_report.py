@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from skypicket.config.settings import DataSettings, EvaluateSettings
 from skypicket.data.dataset import Dataset
 from skypicket.evaluation.evaluate import Evaluation, evaluate, scorable
@@ -13,7 +16,7 @@ from skypicket.models.trained import read_seen_images
 from skypicket.progress import say
 from skypicket.records import Record, write_csv, write_json
 from skypicket.reports.charts import confusion_chart, pr_chart
-from skypicket.reports.files import CONFUSION, METRICS, PR_CURVES, REPORT, SLICES, SLICES_JSON
+from skypicket.reports.files import CONFUSION, MEAN_PR_CURVE, METRICS, PR_CURVES, REPORT, SLICES, SLICES_JSON
 from skypicket.reports.gallery import gallery
 from skypicket.reports.page import write_page
 from skypicket.runtime.bundle import Bundle
@@ -43,18 +46,23 @@ def report_on_bundle(
     counts = confusion(result.matches, result.threshold).tolist()
     write_json(out / CONFUSION, {"classes": [*shared.classes, "background"], "counts": counts}, compact=True)
     write_csv(out / SLICES, result.slices)
-    write_csv(out / PR_CURVES, _curve_points(result))
+    _write_curves(result, out)
     _write_report(
         out / REPORT, bundle, result, scores, unscored=[c for c in dataset.classes if c not in shared.classes]
     )
     return scores | {"slices": result.slices}
 
 
-def _curve_points(result: Evaluation) -> list[Record]:
+def _write_curves(result: Evaluation, out: Path) -> None:
+    curves = {name: ranking.precision_curve() for name, ranking in rank(result.matches).items()}
+    write_csv(out / PR_CURVES, [{"class": name, **point} for name, curve in curves.items() for point in _points(curve)])
+    write_csv(out / MEAN_PR_CURVE, _points(np.mean([*curves.values()], axis=0)))
+
+
+def _points(precisions: NDArray[np.float64]) -> list[Record]:
     return [
-        {"class": name, "recall": round(recall, 2), "precision": round(precision, 4)}
-        for name, ranking in rank(result.matches).items()
-        for recall, precision in zip(RECALL_POINTS.tolist(), ranking.precision_curve().tolist(), strict=True)
+        {"recall": round(recall, 2), "precision": round(precision, 4)}
+        for recall, precision in zip(RECALL_POINTS.tolist(), precisions.tolist(), strict=True)
     ]
 
 

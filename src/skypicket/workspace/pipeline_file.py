@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 
 from skypicket.data.dataset import DATASET_FILE, TAGS_FILE
 from skypicket.models.trained import CURVES
-from skypicket.reports.files import METRICS, PR_CURVES
+from skypicket.reports.files import MEAN_PR_CURVE, METRICS
 from skypicket.steps.graph import ABLATION, DATA, RELEASE, Step
 from skypicket.workspace.layout import FINGERPRINTED, FINGERPRINTS, fingerprint_of, input_from, output_of
 
@@ -39,10 +39,9 @@ def render_pipeline(with_sample: bool) -> str:
     plots = [
         {"Training loss": {"x": "step", "y": {(selected / CURVES).as_posix(): "loss"}}},
         {
-            "Precision and recall on test": {
-                "template": "scatter",
+            "Mean precision over classes on test": {
                 "x": "recall",
-                "y": {(evaluation / PR_CURVES).as_posix(): "precision"},
+                "y": {(evaluation / MEAN_PR_CURVE).as_posix(): "precision"},
             }
         },
     ]
