@@ -155,3 +155,14 @@ def test_frames_that_arrive_in_bursts_keep_one_track():
         for step, seconds in enumerate(arrivals)
     ]
     assert tracks == [[1]] * 30
+
+
+@pytest.mark.parametrize(("outage", "place", "alerts"), [(10, 100, 2), (10, 170, 2), (0.5, 170, 2), (0.5, 100, 1)])
+def test_a_drone_after_an_outage_may_be_another(outage, place, alerts):
+    tracker, watcher, raised = Tracker(), Watcher(AlertRule([DRONE])), []
+    for number in range(20):
+        later = number // 10
+        detections = found(*zip(at(place if later else 100), strict=True))
+        shot = Shot("camera", number, SKY, number / 30 + later * outage, 30, outages=later)
+        raised += watcher.update(shot, detections, tracker.update(detections, shot))
+    assert len(raised) == alerts

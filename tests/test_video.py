@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, contextmanager
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -206,6 +207,15 @@ def test_a_slow_reader_gets_the_newest_frame(camera):
         first = next(shots)
         time.sleep(2)
         assert next(shots).number - first.number > 10
+
+
+def test_frames_say_that_the_stream_was_lost(camera):
+    with ExitStack() as stack:
+        with camera.on():
+            shots = stack.enter_context(closing(LiveSource(camera.url).shots()))
+            assert next(shots).outages == 0
+        with camera.on():
+            assert any(shot.outages for shot in islice(shots, 100))
 
 
 def test_a_stream_is_reopened_and_a_stop_closes_the_recording(bundle, camera, tmp_path):

@@ -68,7 +68,7 @@ class LiveSource:
         )
 
     def _read(self, capture: cv2.VideoCapture) -> None:
-        started, number, wait = time.monotonic(), 0, 0.0
+        started, number, wait, outages = time.monotonic(), 0, 0.0, 0
         while not self._stop.is_set():
             if (image := capture.read()[1]) is None:
                 if not wait:
@@ -80,10 +80,10 @@ class LiveSource:
                 continue
             if wait:
                 log.warning("%s is back.", self.name)
-                wait = 0.0
+                wait, outages = 0.0, outages + 1
             with self._changed:
                 self._newest = Shot(
-                    self.name, number, cast(Image, image), time.monotonic() - started, frame_rate(capture)
+                    self.name, number, cast(Image, image), time.monotonic() - started, frame_rate(capture), outages
                 )
                 self._changed.notify()
             number += 1

@@ -16,6 +16,7 @@ class Shot:
     image: Image
     seconds: float | None = None  # since the video began; None for a still image
     fps: float = USUAL_FPS
+    outages: int = 0  # how often a live source has been lost so far
 
 
 def frame_rate(capture: cv2.VideoCapture) -> float:

@@ -45,6 +45,7 @@ class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._ids = count(1)
+        self._outages = 0
 
     def update(self, detections: Detections, shot: Shot) -> Tracking:
         ids = self._follow(detections, shot)
@@ -53,6 +54,10 @@ class Tracker:
     def _follow(self, detections: Detections, shot: Shot) -> list[int]:
         assert shot.seconds is not None
         seconds = shot.seconds
+        if shot.outages != self._outages:  # frames passed unseen, though none came
+            self._outages = shot.outages
+            for track in self.tracks:
+                track.missed += LOST_AFTER_FRAMES
         self.tracks = [
             track
             for track in self.tracks
