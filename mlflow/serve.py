@@ -14,6 +14,8 @@ DEFAULTS = {
     "MLFLOW_WORKERS": "2",
     "MLFLOW_ARTIFACTS_DESTINATION": "s3://mlflow",
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    # Otherwise MLflow's Assistant runs commands beside our passwords for any user who comes through a port-forward.
+    "MLFLOW_ENABLE_ASSISTANT_SANDBOX": "true",
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
 }

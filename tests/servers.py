@@ -4,6 +4,7 @@ import base64
 import getpass
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -175,6 +176,7 @@ def mlflow_server(manifests, postgres, s3, tmp_path_factory):
     ):
         wait_until(lambda: server.poll() is not None or answers(f"http://127.0.0.1:{port}/health"))
         assert server.poll() is None, (folder / "log").read_text()
+        assert re.search("Assistant.*in a Docker sandbox", (folder / "log").read_text())
         yield f"http://127.0.0.1:{port}"
 
 
