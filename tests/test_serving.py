@@ -68,6 +68,7 @@ def test_a_device_pulls_the_champion_and_keeps_it_when_the_next_is_unsound(site,
         code=1,
     )
     assert "alias nope" in unknown.stderr
+    assert "is a bundle" in call("skypicket", "pull", "models:/a@champion", tmp_path / "opt/bundle", code=2).stderr
     site.release(FINDS_BOTH)
     said, found = pull(1, MLFLOW_TRACKING_PASSWORD="wrong")
     assert ("401" in said, found) == (True, 1)

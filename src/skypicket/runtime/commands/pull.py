@@ -34,6 +34,8 @@ def run(arguments: Namespace) -> None:
     if not (address := re.fullmatch(r"models:/([^/@]+)@([\w-]+)", arguments.model)):
         raise UsageError("MODEL must be an alias, as in models:/NAME@champion.")
     link, versions = arguments.folder / LINK, arguments.folder / VERSIONS
+    if (arguments.folder / MANIFEST).exists():
+        raise UsageError(f"{arguments.folder} is a bundle. Give the folder that holds the link to it.")
     if link.exists() and not link.is_symlink():
         raise UsageError(f"{link} is not a link, and would be lost. Move it away.")
     try:
