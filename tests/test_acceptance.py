@@ -1,6 +1,7 @@
 """Acceptance through a real sshd, on Python 3.10 without PyTorch."""
 
 import json
+import re
 import shutil
 import threading
 import zipfile
@@ -112,7 +113,25 @@ def test_a_sound_bundle_passes_on_two_targets_with_every_figure(bench, device, t
     assert (list((tmp_path / "tmp").glob("skypicket-*")), bench.working()) == ([], [])
 
 
+def test_drones_under_another_name_do_not_pass_unscored_and_no_pass_outlives_a_typo(tmp_path):
+    layouts.voc(tmp_path / "data", [[("UAV", (4, 4, 20, 20)), ("bird", BOX)]] * 12)
+    bundle = fixed_bundle(tmp_path / "bundle", [[4, 4, 20, 20, 0.9, 0], [*BOX, 0, 0.9]], input_hw=(64, 96))
+    out = bundle.folder / "check"
+
+    def accept(*options, data="data", code=0):
+        options = ["--out", out, *sets("evaluate.weather_images=0"), *options]
+        return call("skypicket", "accept", bundle.folder, tmp_path / data, *options, code=code).stderr
+
+    assert re.search(r"lacks them: UAV.*No drone was scored", accept(code=1), re.DOTALL)
+    accept(*sets("data.rename=UAV=drone"))
+    accept("--policy", tmp_path / "typo.yaml", code=2)
+    assert not {"acceptance.json", "junit.xml", "report.html"} & {file.name for file in out.iterdir()}
+    (out / "junit.xml").touch()
+    assert ("is not a folder" in accept(data="typo", code=2), (out / "junit.xml").exists()) == (True, False)
+
+
 def test_only_what_the_device_lacks_is_sent(bench, device, tmp_path, monkeypatch):
+    (bench.bundle.folder / "notes").mkdir()
     bench.accept(device)
     stored = {file.name: file for file in (tmp_path / ".cache/skypicket/received").iterdir()}
     model = next(file for file in stored.values() if file.read_bytes() == (bench.bundle.folder / ONNX).read_bytes())

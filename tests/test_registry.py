@@ -8,12 +8,15 @@ from dataclasses import replace
 
 import pytest
 from servers import PASSWORD
-from sites import BLACK, BY_NOTE, DRONE, FINDS_BIRD, FINDS_BOTH, FINDS_ONE, IMAGES, on_sqlite, on_the_server
-from support import call, free_port
+from sites import BIRD, BLACK, BY_NOTE, DRONE, FINDS_BIRD, FINDS_BOTH, FINDS_ONE, IMAGES, on_sqlite, on_the_server
+from support import call, fixed_bundle, free_port, make_frame
 
 from skypicket import Detector
+from skypicket.config.policy import read_policy
 from skypicket.config.settings import Settings
+from skypicket.data.dataset import Dataset
 from skypicket.release import comparison, promotion
+from skypicket.release.comparison import compare
 from skypicket.release.connection import connect
 from skypicket.release.registration import note_failure
 from skypicket.release.tracking import Tracker, metric_name
@@ -36,6 +39,13 @@ def test_a_winner_a_loser_and_a_tie(site):
         ("promote", None, 1, "done"),
         ("promote", 1, 3, "done"),
     ]
+
+
+def test_a_contest_without_drones_decides_nothing(tmp_path):
+    champion, challenger = (fixed_bundle(tmp_path / name, FINDS_BOTH) for name in "ab")
+    dataset = Dataset(tmp_path, ("UAV", "bird"), [make_frame([DRONE, BIRD], [0, 1], (64, 64), "test")])
+    verdict = compare(champion, challenger, dataset, [], read_policy("default"))
+    assert (verdict.outcome, "No drone was scored" in verdict.reason) == ("needs approval", True)
 
 
 @on_sqlite

@@ -28,7 +28,10 @@ def field_clips(settings: FieldSettings, data: DataSettings) -> list[Clip]:
 
 def try_in_field(bundle: Bundle, settings: FieldSettings, data: DataSettings, out: Path) -> Record | None:
     """The frames of drone-free video that raised an alert are saved in `out`, to be trained on."""
-    if not (clips := field_clips(settings, data)):
+    clips = field_clips(settings, data)
+    if settings.clips and all(clip.drones is None for clip in clips):
+        say(f"{settings.clips} has no test clip, so alerts on drones are not measured.", "yellow")
+    if not clips:
         return None
     detector, rule = Detector.from_bundle(bundle), AlertRule(drone_classes(bundle.classes), **bundle.alert)
     seen, outcomes = read_seen_images(bundle.folder), []

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from skypicket.acceptance.requirements import fits, limits_for
 from skypicket.config.policy import DeviceLimits, Floors, Policy
+from skypicket.evaluation.evaluate import NO_DRONES
 from skypicket.evaluation.slices import FEWEST_BOXES
 from skypicket.records import Record
 
@@ -58,6 +59,8 @@ def judge(bundle_digest: str, evidence: Record, policy: Policy) -> list[Gate]:
 
     test, field, limits = own(evidence["test"]), own(evidence["field"]), policy.field
     gates = [*_floors("test", test, policy.floors), *_slices(test, policy)]
+    if test.get("lacks_drones"):
+        gates.append(Gate("test", "drones were scored", False, "is", True, NO_DRONES))
     tested = [(each["address"], own(each)) for each in evidence["targets"]]
     gates.append(Gate("targets", "a target was tried", bool(tested), "is", True, "No target was tried."))
     for (address, figures), given in zip(tested, evidence["targets"], strict=True):

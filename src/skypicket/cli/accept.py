@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from skypicket.cli.options import Json, Overrides, PolicyFile, RegistryWorkspace, Targets, refuse_output_inside
+from skypicket.reports.files import ACCEPTANCE, JUNIT, REPORT
 from skypicket.runtime.errors import SkypicketError, UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def accept(
     model: Annotated[str | None, typer.Argument(help="A bundle folder or a models:/ address.")] = None,
-    data: Annotated[Path | None, typer.Argument(help="A labelled dataset.", exists=True)] = None,
+    data: Annotated[Path | None, typer.Argument(help="A labelled dataset.")] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where the verdict and the report are written.")
     ] = None,
@@ -31,6 +32,10 @@ def accept(
     from skypicket.config.policy import read_policy
     from skypicket.config.settings import Settings
 
+    if data and out and not check:
+        refuse_output_inside(data, out)
+        for earlier in (ACCEPTANCE, JUNIT, REPORT):  # or a pass would outlive a test that cannot start
+            (out / earlier).unlink(missing_ok=True)
     settings = with_overrides(Settings(), overrides or [], ("accept", "field", "target", "evaluate", "data"))
     given = {"accept.targets": targets, "accept.policy": policy}
     settings = with_values(settings, {key: value for key, value in given.items() if value}, "--target")
@@ -43,14 +48,12 @@ def accept(
     from skypicket.acceptance.trial import stop_unless_passed, try_bundle
     from skypicket.api import open_model
     from skypicket.cli import summary
+    from skypicket.data.files import dataset_root
     from skypicket.data.for_scoring import read_for_scoring
     from skypicket.reports.acceptance_report import write_acceptance
     from skypicket.reports.bundle_report import report_on_bundle
-    from skypicket.reports.files import ACCEPTANCE, JUNIT, REPORT
 
-    refuse_output_inside(data, out)
-    for earlier in (ACCEPTANCE, JUNIT):  # or a pass would outlive a test that cannot start
-        (out / earlier).unlink(missing_ok=True)
+    dataset_root(data)  # a mistyped path is a usage error
     bundle = open_model(model, workspace)
     field_clips(settings.field, settings.data)  # fails now, not after the devices
     dataset, split = read_for_scoring(data, settings.data)

@@ -58,7 +58,10 @@ def run_on(
         write_runtime(Path(temporary, RUNTIME))
         named = {RUNTIME: Path(temporary, RUNTIME)}
         for name, path in files.items():
-            named |= {f"{name}/{file.name}": file for file in path.iterdir()} if path.is_dir() else {name: path}
+            if path.is_dir():
+                named |= {f"{name}/{file.name}": file for file in path.iterdir() if file.is_file()}
+            else:
+                named[name] = path
         job = {
             "arguments": [RUNTIME, *arguments],
             "links": {name: str(path.resolve()) for name, path in named.items() if address == LOCAL},

@@ -9,8 +9,11 @@ from skypicket.evaluation.metrics import score
 from skypicket.evaluation.predict import predict_and_match
 from skypicket.evaluation.slices import score_slices, score_weather
 from skypicket.records import Record
+from skypicket.runtime.detections import drone_classes
 from skypicket.runtime.detector import Detector
 from skypicket.runtime.errors import SkypicketError
+
+NO_DRONES = "No drone was scored. Add test images of drones, or match their class to the model's with data.rename."
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ def scorable(dataset: Dataset, split: str, classes: Sequence[str], seen: set[str
             f"The model's classes {list(classes)} and those of {dataset.root}, {list(dataset.classes)}, share no name. "
             "Set data.rename."
         )
+    if not dataset.split(split):
+        splits = ", ".join(dict.fromkeys(frame.split for frame in dataset.frames))
+        raise SkypicketError(f"{dataset.root} has no {split} split. It has: {splits}.")
     if not any(len(frame.xyxy) for frame in shared.split(split)):
         raise SkypicketError(f"The {split} split of {dataset.root} has no boxes of {', '.join(shared.classes)}.")
     frames = shared.unseen(split, seen)
@@ -56,3 +62,10 @@ def scorable(dataset: Dataset, split: str, classes: Sequence[str], seen: set[str
             f"The model learned from every labelled {split} image of {dataset.root}, or its clip. Add new ones.{anyway}"
         )
     return shared, frames
+
+
+def lacks_drones(classes: Sequence[str], dataset: Dataset, frames: Sequence[Frame]) -> bool:
+    """Whether a model of these classes finds drones, and yet the frames would not test that."""
+    drones = {classes[index].casefold() for index in drone_classes(classes)}
+    labelled = {dataset.classes[each].casefold() for frame in frames for each in frame.class_ids}
+    return bool(drones) and not drones & labelled

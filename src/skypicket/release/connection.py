@@ -42,7 +42,8 @@ def connect(uri: str) -> Iterator[MlflowClient]:
         reason = without_password(str(error).splitlines()[0])
         raise SkypicketError(
             f"MLflow at {without_password(uri)} failed: {reason[:300]}\n"
-            "Check MLFLOW_TRACKING_URI and the server, then run again. Finished steps and training progress are kept."
+            "Check MLFLOW_TRACKING_URI and the server, and MLFLOW_TRACKING_USERNAME's password and rights. "
+            "Then run again: finished steps and training progress are kept."
         ) from error
 
 

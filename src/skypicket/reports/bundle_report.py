@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skypicket.config.settings import DataSettings, EvaluateSettings
 from skypicket.data.dataset import Dataset
-from skypicket.evaluation.evaluate import Evaluation, evaluate, scorable
+from skypicket.evaluation.evaluate import Evaluation, evaluate, lacks_drones, scorable
 from skypicket.evaluation.metrics import MEASURES, RECALL_POINTS, rank
 from skypicket.evaluation.mistakes import confusion, false_alarms, misses
 from skypicket.evaluation.predict import SCORING_THRESHOLD
@@ -31,8 +31,12 @@ def report_on_bundle(
     shared, frames = scorable(dataset, split, bundle.classes, set() if with_seen else seen)
     if left_out := len(dataset.split(split)) - len(frames):
         say(f"{left_out} {split} images are not scored, as the model learned from them or their clips.", "yellow")
+    if unscored := [name for name in dataset.classes if name not in shared.classes]:
+        say(f"Not scored, as the model lacks them: {', '.join(unscored)}. data.rename can match the names.", "yellow")
     result = evaluate(detector, bundle.threshold, shared, frames, settings.weather_images)
     scores = {"bundle": bundle.digest, "backend": detector.backend_name, "split": split, **result.scores}
+    if lacks_drones(bundle.classes, shared, frames):
+        scores["lacks_drones"] = True
     if settings.second_dataset:
         from skypicket.data.for_scoring import read_for_scoring  # loads all of validation
 
@@ -47,9 +51,7 @@ def report_on_bundle(
     write_json(out / CONFUSION, {"classes": [*shared.classes, "background"], "counts": counts}, compact=True)
     write_csv(out / SLICES, result.slices)
     _write_curves(result, out)
-    _write_report(
-        out / REPORT, bundle, result, scores, unscored=[c for c in dataset.classes if c not in shared.classes]
-    )
+    _write_report(out / REPORT, bundle, result, scores, unscored)
     return scores | {"slices": result.slices}
 
 
