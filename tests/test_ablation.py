@@ -5,14 +5,19 @@ import json
 from pathlib import Path
 
 import pytest
-from support import BRIEF, call, free_port, run_json, sets
+from support import BRIEF, call, free_port, make_frame, run_json, sets
 
+from skypicket.ablation.external import score_external
 from skypicket.ablation.table import build_rows
 from skypicket.config.parsing import from_profile, with_overrides
+from skypicket.config.settings import AblationSettings, DataSettings
+from skypicket.data.dataset import Dataset
 from skypicket.evaluation.metrics import MEASURES
+from skypicket.records import write_json
 from skypicket.release.connection import connect
 from skypicket.release.location import embedded_uri
 from skypicket.reports.study_table import table_cells
+from skypicket.runtime.errors import SkypicketError
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +71,27 @@ def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(s
     [line] = [line for line in result.stdout.splitlines() if line.startswith("rt-detr")]
     assert line.split()[1:6] == ["100.0"] * 5
     assert "not judged" in line
+
+
+def test_another_detectors_classes_are_renamed_as_the_datasets_are(tmp_path, capsys):
+    frame = make_frame([[0, 0, 10, 10], [20, 20, 30, 30]], [0, 1], (64, 64), "val", "dut/a.jpg")
+    results = [
+        {"image_id": 1, "category_id": index, "bbox": [20 * index, 20 * index, 10, 10], "score": 0.9}
+        for index in (0, 1)
+    ]
+    categories = [{"id": 0, "name": "UAV"}, {"id": 1, "name": "gull"}]
+    write_json(tmp_path / "index.json", {"images": [{"id": 1, "file_name": "a.jpg"}], "categories": categories})
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    settings = AblationSettings(predictions=[f"x={tmp_path}/results.json"], annotations=f"{tmp_path}/index.json")
+
+    def map50(*rename):
+        dataset = Dataset(tmp_path, ("drone", "bird"), [frame])
+        return score_external(settings, DataSettings(rename=list(rename)), dataset)["x"][0]["map50"]
+
+    assert (map50("dut:UAV=drone", "gull=bird"), capsys.readouterr().err) == (1, "")
+    assert (map50("UAV=drone"), "none for ['bird']" in capsys.readouterr().err) == (0.5, True)
+    with pytest.raises(SkypicketError, match="none for"):
+        map50()
 
 
 def test_cells_get_steps_and_never_minutes():

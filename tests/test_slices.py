@@ -120,9 +120,7 @@ INDEX = {
 def coco(folder, results, index):
     (folder / "results.json").write_text(json.dumps(results))
     (folder / "index.json").write_text(json.dumps(index))
-    return read_results(
-        folder / "results.json", folder / "index.json", [make_frame([LARGE], path="val/a.jpg")], CLASSES
-    )
+    return read_results(folder / "results.json", folder / "index.json", [make_frame([LARGE], path="val/a.jpg")])
 
 
 def test_coco_results_are_read_by_name(tmp_path):
@@ -135,7 +133,6 @@ def test_coco_results_are_read_by_name(tmp_path):
         ([RESULT | {"category_id": 0}], INDEX, "lacks one of them"),
         ([RESULT | {"bbox": [1, 2]}], INDEX, "not in COCO's format"),
         ([], INDEX | {"images": []}, "must list val/a.jpg once"),
-        ([], INDEX | {"categories": [{"id": 1, "name": "UAV"}]}, "none is among"),
     ],
 )
 def test_coco_results_that_do_not_fit_are_refused(results, index, message, tmp_path):

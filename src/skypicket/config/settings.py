@@ -244,6 +244,11 @@ class CompressionSettings(Section):
     data: DataSettings  # renames the classes of the field's clips
 
 
+class StudySettings(Section):
+    ablation: AblationSettings
+    data: DataSettings  # renames the classes of other detectors
+
+
 class AcceptanceSettings(Section):
     """What acceptance and promotion read."""
 
@@ -288,6 +293,10 @@ class Settings(Section):
         devices = self.accept.targets or [self.target.device]
         targets = [TargetSettings(device=device, camera=self.target.camera) for device in devices]
         return AcceptanceSettings(policy=self.accept.policy, targets=targets, field=self.field, data=self.data)
+
+    @property
+    def study(self) -> StudySettings:
+        return StudySettings(ablation=self.ablation, data=self.data)
 
     @property
     def cell(self) -> TrainSettings:

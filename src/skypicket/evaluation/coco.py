@@ -21,13 +21,11 @@ class Result(Entry):
     score: float
 
 
-def read_results(results: Path, index: Path, frames: Sequence[Frame], classes: Sequence[str]) -> list[Detections]:
+def read_results(results: Path, index: Path, frames: Sequence[Frame]) -> list[Detections]:
     """One `Detections` per frame. `index` is the annotation file whose image and category ids the results use."""
     rows, names = parse_results(results), _parse(index, TypeAdapter(Index))
     class_ids = {category.id: position for position, category in enumerate(names.categories)}
     own_classes = tuple(category.name for category in names.categories)
-    if not {name.casefold() for name in own_classes} & {name.casefold() for name in classes}:
-        raise SkypicketError(f"{index} has the categories {list(own_classes)}, and none is among {list(classes)}.")
     by_image: dict[str, list[Result]] = {image.id: [] for image in names.images}
     for row in rows:
         if row.image_id not in by_image or row.category_id not in class_ids:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skypicket.ablation.external import score_external
 from skypicket.ablation.table import build_rows
-from skypicket.config.settings import AblationSettings, ExportSettings, TargetSettings
+from skypicket.config.settings import ExportSettings, StudySettings, TargetSettings
 from skypicket.data.dataset import Dataset
 from skypicket.devices.target import Target
 from skypicket.export.builder import BundleBuilder
@@ -29,9 +29,9 @@ from skypicket.steps.graph import CELL_SCORES
 LOGGED = ("map50", "map50_margin", "map50_95", "difference", "difference_margin", "frame_ms")
 
 
-def run(context: Context, settings: AblationSettings, data: Path, dataset: Path, cells: Path, out: Path) -> None:
+def run(context: Context, sections: StudySettings, data: Path, dataset: Path, cells: Path, out: Path) -> None:
     """`cells` holds a folder MODEL/SEED for each cell."""
-    loaded = context.load_dataset(dataset, data)
+    loaded, settings = context.load_dataset(dataset, data), sections.ablation
     context.run.log_params(settings.model_dump())
     folders = {model: [cells / model / str(seed) for seed in settings.seeds] for model in settings.models}
     records = [read_json(folder / TRAINING_RECORD) for row in folders.values() for folder in row]
@@ -43,7 +43,7 @@ def run(context: Context, settings: AblationSettings, data: Path, dataset: Path,
         )
     trained = {model: [read_json(folder / CELL_SCORES) for folder in row] for model, row in folders.items()}
     costs = _costs({model: row[0] for model, row in folders.items()}, loaded)
-    rows = build_rows(trained, score_external(settings, loaded), costs)
+    rows = build_rows(trained, score_external(settings, sections.data, loaded), costs)
     study = {"name": settings.name, "split": settings.split, "images": len(loaded.split(settings.split))}
     study |= {"seeds": settings.seeds, "steps": records[0]["steps"], "synthetic": loaded.synthetic}
     write_study({**study, "data_hash": loaded.digest, "device": describe_host(), "rows": rows}, out)

@@ -55,7 +55,7 @@ ABLATION = (
         params=("ablation.split", "ablation.weather_images"),
         reads_tags=True,
     ),
-    Step("compare", "ablation", {**_DATASET, "cells": "score"}, reads_tags=True),
+    Step("compare", "study", {**_DATASET, "cells": "score"}, params=("ablation", *_RENAMING), reads_tags=True),
 )
 STEPS = {step.name: step for step in (*RELEASE, *ABLATION)}
 TRAINS = ("train", "distill", "ablate")
