@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from support import BRIEF, REPOSITORY, call, run_json, running, sets, wait_until
@@ -241,3 +242,31 @@ def test_a_workspaces_gates_are_not_dropped_unnoticed(small_data, tmp_path):
         start("'accept={policy: sample}'")
     assert json.loads(start("data.drop=bird accept.targets=local"))["settings"]["accept"]["targets"] == ["local"]
     assert json.loads(start("data.drop=bird", "lams"))["settings"]["data"]["drop"] == ["bird"]
+
+
+@pytest.mark.parametrize("key", ["field.drone_free", "evaluate.second_dataset", "train.weights"])
+def test_a_change_at_an_absolute_path_makes_a_new_run(key, small_data, tmp_path):
+    (tmp_path / "outside").mkdir()
+    uri = f"sqlite:///{tmp_path}/mlflow.db"
+    parameters = Parameters(str(small_data), "mast", settings=f"{key}={tmp_path}/outside", tracking_uri=uri)
+    first, again = (json.loads(start_run("retrain", parameters, job))["key"] for job in "12")
+    (tmp_path / "outside/new.mp4").touch()
+    assert first == again != json.loads(start_run("retrain", parameters, "3"))["key"]
+
+
+@pytest.mark.parametrize(("repo", "message"), [(".", "lies inside the data"), ("typo", "does not exist")])
+def test_a_local_run_that_cannot_work_is_refused_before_it_writes(repo, message, tmp_path):
+    said = call("skypicket", "kubeflow", "run-local", "retrain", repo, "--name", "a", cwd=tmp_path, code=2).stderr
+    assert (message in said, list(tmp_path.iterdir())) == (True, [])
+
+
+def test_killing_a_local_run_ends_its_training(small_data, tmp_path):
+    def training():
+        return [each for each in psutil.Process(driver.pid).children(recursive=True) if "train" in each.cmdline()]
+
+    command = ["skypicket", "kubeflow", "run-local", "release", small_data, "--name", "a", *sets("models=picket")]
+    with running(*command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}) as driver:
+        wait_until(lambda: list(tmp_path.glob("*/scratch/checkpoint.safetensors")), 300)
+        tasks = training()
+    assert tasks
+    wait_until(lambda: not any(task.is_running() and task.status() != "zombie" for task in tasks), 10)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from skypicket.records import digest_of
 from skypicket.runtime.errors import SkypicketError, UsageError, require_access
 from skypicket.runtime.images import IMAGE_SUFFIXES
 from skypicket.runtime.watch.video import VIDEO_SUFFIXES
@@ -53,3 +54,10 @@ def walk(place: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iterato
 def stamps(place: Path) -> dict[str, tuple[int, int]]:
     """Each file's size and time."""
     return {name: (status.st_size, status.st_mtime_ns) for name, path in walk(place) for status in [path.stat()]}
+
+
+def listing(place: str | None) -> str | None:
+    """Changes when a file, or any file of a folder, does. Whatever reads the place reports one that is missing."""
+    if not place or not (path := Path(place)).exists():
+        return None
+    return digest_of(stamps(path))

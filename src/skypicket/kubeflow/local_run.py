@@ -1,6 +1,7 @@
 """Running a compiled pipeline on this machine, with `kfp.local`."""
 
 import json
+import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from skypicket.kubeflow.local_log import only_messages
 from skypicket.kubeflow.parameters import Parameters
 from skypicket.kubeflow.pipelines import compile_pipeline
 from skypicket.kubeflow.pods import Cluster
+from skypicket.orphans import DRIVER
 from skypicket.records import Record, digest_of, read_json
 from skypicket.runtime.errors import SkypicketError
 from skypicket.runtime.host import cache_folder
@@ -25,6 +27,7 @@ def run_locally(pipeline: str, parameters: Parameters, out: Path | None) -> Reco
             root = (out or Path(temporary)).resolve()
             compiled = compile_pipeline(pipeline, Cluster(at_once=1), Path(temporary, "pipeline.yaml"))
             earlier = set(root.glob("*"))
+            os.environ[DRIVER] = str(os.getpid())
             local.init(runner=local.SubprocessRunner(use_venv=False), pipeline_root=str(root))
             with suppress(RuntimeError):  # the task has given its own message
                 components.load_component_from_file(str(compiled))(**parameters.arguments())

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,9 @@ class Source:
         if not self.commit:
             require_access(Path(self.repo, path))
             if not Path(self.repo, path).exists():
-                raise SkypicketError(f"{Path(self.repo, path)} does not exist.")
+                raise SkypicketError(
+                    f"{Path(self.repo, path)} does not exist. A relative path is read from {self.repo}."
+                )
             return digest_of(stamps(Path(self.repo, path)))
         with self._opened() as files:
             if md5 := files.info(path).get("dvc_info", {}).get("md5"):
@@ -107,9 +110,21 @@ def is_plain(repo: str) -> bool:
     return place.exists() and not (place / ".git").exists() and not (place / "HEAD").exists()
 
 
+def data_path_in(repo: str, data_path: str) -> str:
+    """By default, a plain folder is itself the data."""
+    return "." if is_plain(repo) and data_path == "data" else data_path
+
+
+def places_outside(settings: Settings) -> list[str]:
+    """The files and folders that the settings name by absolute paths."""
+    values = [attrgetter(key)(settings) for keys in (*PLACES.values(), ["train.weights"]) for key in keys]
+    values += [str(file) for _, file in settings.ablation.prediction_files]
+    return sorted({value for value in values if value and value.startswith("/")})
+
+
 def places_in_repository(settings: Settings, step: str) -> dict[str, str]:
     """A relative path means the repository's file."""
-    values = {key: getattr(getattr(settings, key.split(".")[0]), key.split(".")[1]) for key in PLACES.get(step, ())}
+    values = {key: attrgetter(key)(settings) for key in PLACES.get(step, ())}
     return {
         key: value for key, value in values.items() if value and value not in BUILT_IN and not value.startswith("/")
     }

@@ -7,8 +7,9 @@ from pathlib import Path
 from skypicket.config.parsing import with_values
 from skypicket.config.policy import BUILT_IN, read_policy
 from skypicket.config.settings import Settings
+from skypicket.data.files import listing
 from skypicket.kubeflow.parameters import UNCHANGED, Parameters
-from skypicket.kubeflow.source import PLACES, Source, is_plain, places_in_repository
+from skypicket.kubeflow.source import PLACES, Source, data_path_in, places_in_repository, places_outside
 from skypicket.progress import say
 from skypicket.records import digest_of
 from skypicket.release.connection import connect
@@ -45,12 +46,15 @@ def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: s
     source = Source.resolve(parameters.data_repo, parameters.data_rev)
     if workspace := source.workspace_settings():
         parameters.refuse_to_drop(workspace)
-    path = "." if is_plain(parameters.data_repo) and parameters.data_path == "data" else parameters.data_path
+    path = data_path_in(parameters.data_repo, parameters.data_path)
     hashes = {"data": source.hash_of(path)}
     hashes |= {key: source.hash_of(own) for step in PLACES for key, own in places_in_repository(settings, step).items()}
     if settings.accept.policy.startswith("/") or settings.accept.policy in BUILT_IN:
         hashes["accept.policy"] = digest_of(read_policy(settings.accept.policy).model_dump())
-    attempt = digest_of([hashes, settings.model_dump(), code_hash()])
+    outside = [listing(place) for place in places_outside(settings) if place != settings.accept.policy]
+    attempt = digest_of([hashes, outside, settings.model_dump(), code_hash()])
+    place = f"{path} of {source}" if source.commit else Path(source.repo, path)
+    say(f"The data is {place}, with hash {hashes['data'][:12]}.")
     if pipeline == "retrain" and tracker.last_finished(ATTEMPT_TAG) == attempt:
         say("The data, settings and code are as they were in the last finished run, so there is nothing to do.")
         return UNCHANGED
@@ -62,8 +66,6 @@ def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: s
     provenance = {"dvc_data_hash": hashes["data"], "commit": source.commit} if source.commit else {}
     run = Tracker(client, settings, key).pipeline_run({})
     run.set_tags({job_tag: STARTED, **provenance, **({} if parameters.study else {ATTEMPT_TAG: attempt})})
-    place = f"{path} of {source}" if source.commit else Path(source.repo, path)
-    say(f"The data is {place}, with hash {hashes['data'][:12]}.")
     fields = {"settings": settings.model_dump(), "tracking_uri": parameters.tracking_uri, "key": key}
     return json.dumps(fields | {"provenance": provenance, "source": vars(source), "data_path": path})
 

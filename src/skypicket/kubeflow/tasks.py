@@ -13,6 +13,7 @@ from skypicket.kubeflow.checkpoints import kept_in_mlflow
 from skypicket.kubeflow.parameters import GIVEN_GPU
 from skypicket.kubeflow.source import Source, places_in_repository
 from skypicket.models.trained import TRAINING_RECORD
+from skypicket.orphans import exit_with_driver
 from skypicket.records import Record, read_json
 from skypicket.release.connection import connect
 from skypicket.release.tracking import Tracker
@@ -32,6 +33,7 @@ def take_snapshot(run: str, out: Artifact) -> None:
 
 
 def run_task(step: str, run: str, out: Artifact, **inputs: Artifact | list[Artifact]) -> None:
+    exit_with_driver()
     fields = json.loads(run)
     settings, source, cell = (
         Settings.model_validate(fields["settings"]),

@@ -6,7 +6,7 @@ from pathlib import Path
 from skypicket.acceptance.requirements import stop_if_unfit
 from skypicket.config.policy import read_policy
 from skypicket.config.settings import Settings
-from skypicket.data.files import stamps
+from skypicket.data.files import listing
 from skypicket.devices.connection import LOCAL
 from skypicket.devices.target import describe_device
 from skypicket.records import Record, digest_of, write_json
@@ -29,7 +29,7 @@ def write_fingerprints(stage: str, settings: Settings) -> None:
 
 def _for_a_study(settings: Settings, machine: Record) -> dict[str, Record]:
     external = filter(None, [*(file for _, file in settings.ablation.prediction_files), settings.ablation.annotations])
-    return {"compare": {**machine, "predictions": [_listing(str(file)) for file in external]}}
+    return {"compare": {**machine, "predictions": [listing(str(file)) for file in external]}}
 
 
 def _for_a_release(settings: Settings, machine: Record) -> dict[str, Record]:
@@ -39,26 +39,19 @@ def _for_a_release(settings: Settings, machine: Record) -> dict[str, Record]:
     devices = {LOCAL: machine["device"]} | {address: describe_device(address) for address in remote}
     policy = read_policy(settings.accept.policy)
     stop_if_unfit(policy, {address: devices[address] for address in addresses})
-    timed, clips = machine | {"target": devices[settings.target.device]}, _listing(settings.field.clips)
+    timed, clips = machine | {"target": devices[settings.target.device]}, listing(settings.field.clips)
     evidence = {
         "targets": [devices[address] for address in addresses],
-        "video": [clips, _listing(settings.field.drone_free)],
+        "video": [clips, listing(settings.field.drone_free)],
     }
     return {
         "train": {"weights": _weights_identity(settings, uri)},
         "prune": timed,
         "export": {**timed, "clips": clips},
-        "evaluate": {**machine, "second_dataset": _listing(settings.evaluate.second_dataset)},
+        "evaluate": {**machine, "second_dataset": listing(settings.evaluate.second_dataset)},
         "accept": {**machine, **evidence, "policy": policy.model_dump()},
         "register": {"registry": _registry_identity()},
     }
-
-
-def _listing(place: str | None) -> str | None:
-    """Changes when a file, or any file of a dataset, does. The step itself reports one that is missing."""
-    if not place or not (path := Path(place)).exists():
-        return None
-    return digest_of(stamps(path))
 
 
 def _weights_identity(settings: Settings, uri: str) -> str | None:
