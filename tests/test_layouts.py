@@ -139,8 +139,16 @@ def test_sources_merge_with_classes_renamed_and_dropped(tmp_path):
     assert read(tmp_path).dataset.classes == ("0", "1", "Drone", "kite", "UAV")
     result = read(tmp_path, rename=["a:0=drone", "uav=drone"], drop=["kite", 1])
     assert (result.dataset.classes, sum(map(len, boxes(result)))) == (("drone",), 4)
-    assert {"no-class-names", "class-case", "class-changed"} <= set(codes(result))
-    assert "fits no class" in read(tmp_path, rename=["b:0=drone"]).findings[-1].message
+    assert {"no-class-names", "class-case", "class-changed"} - set(codes(result)) == {"no-class-names"}
+    assert any("data.rename=a:0=drone" in each.message for each in read(tmp_path).findings)
+    assert "fits no class in a folder b" in read(tmp_path, rename=["b:0=drone"]).findings[-1].message
+    assert "as uav=drone takes" in read(tmp_path, rename=["uav=drone"], drop=["UAV"]).findings[-1].message
+
+
+def test_a_folders_rule_comes_before_a_general_one(tmp_path):
+    layouts.voc(tmp_path / "a", [[("UAV", BOX)]])
+    layouts.voc(tmp_path / "b", [[], [("UAV", BOX)]])
+    assert set(read(tmp_path, rename=["uav=drone", "b:uav=kite"]).dataset.classes) == {"drone", "kite"}
 
 
 @pytest.mark.parametrize(

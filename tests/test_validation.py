@@ -3,15 +3,17 @@ import json
 import shutil
 from pathlib import Path
 
+import layouts
 import numpy as np
 import pytest
 from PIL import Image
 from support import REPOSITORY, call, codes, contents, fixed_bundle, run_json, validate
 
+from skypicket.config.settings import DataSettings
 from skypicket.data.dataset import Dataset
 from skypicket.data.drift import profile_of
 from skypicket.data.findings import SEVERITIES
-from skypicket.data.validation import Purpose
+from skypicket.data.validation import Purpose, validate_dataset
 from skypicket.runtime.images import read_image, write_image
 
 IMAGE, LABEL = "images/train/synthetic_0000.jpg", "labels/train/synthetic_0000.txt"
@@ -82,6 +84,15 @@ def test_a_split_that_is_named_wrongly_is_reported_and_looked_for(entry, code, o
         ("boxes: [{type: expect_column_values_to_be_between, column: width, min_value: 30}]", "unexpected_count is"),
         ("images: [{type: expect_table_row_count_to_be_between, min_value: 100}]", "observed_value is 60"),
         ("images: [{type: expect_column_values_to_not_be_null, column: colour}]", "its columns are"),
+        (
+            "boxes: [{type: expect_column_values_to_be_between, column: width, min_value: 300, meta: {}}]",
+            "as in images/",
+        ),
+        (
+            "boxes: [{type: expect_column_distinct_values_to_contain_set, column: class, value_set: [kite]}]",
+            "lacks ['k",
+        ),
+        ("boxes:", None),
         ("images: [{type: expect_miracles}]", "cannot be used"),
         ("images: [{type: expect_column_values_to_not_be_null, column: path, row_condition: '1'}]", "row_condition"),
     ],
@@ -93,6 +104,18 @@ def test_users_extend_the_contract(suite, message, own_data):
         message
     )
     assert result.ok == (not message)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("Expectations.yml", 3), ("a/expectations.yaml", 1), ("b/expectations.yml", 2)]
+)
+def test_expectations_cover_the_images_below_their_folder(name, count, tmp_path):
+    scene = [("drone", (4, 4, 20, 20))]
+    layouts.voc(tmp_path / "a", [scene])
+    layouts.voc(tmp_path / "b", [scene, scene])
+    (tmp_path / name).write_text("images: [{type: expect_table_row_count_to_equal, value: 9}]")
+    findings = validate_dataset(tmp_path, DataSettings(), tmp_path / ".media", None).findings
+    assert [f"observed_value is {count}" in each.message for each in findings if each.code == "contract"] == [True]
 
 
 def test_drift_from_the_champions_data_is_reported(own_data, dataset, tmp_path):

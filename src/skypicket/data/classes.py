@@ -14,34 +14,43 @@ class Renamer:
     """Applies `data.rename` and `data.drop`. A dropped class's name becomes empty."""
 
     def __init__(self, settings: DataSettings) -> None:
-        self.rules = {rule: _parse(rule) for rule in (*settings.rename, *(f"{name}=" for name in settings.drop))}
+        rules = {rule: _parse(rule) for rule in (*settings.rename, *(f"{name}=" for name in settings.drop))}
+        self.rules = dict(sorted(rules.items(), key=lambda item: -len(item[1][0])))  # the deepest folder's comes first
         self.changed: Counter[str] = Counter()  # boxes, by rule
+        self.overruled: dict[str, str] = {}
         self.seen: set[str] = set()
 
     def __call__(self, name: str, media: str, boxes: int = 1) -> str:
         self.seen.add(name := "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name))).strip())
         if not name:
             raise RefusalError("layout", f"A class in the labels of {media} has an empty name. Name it.")
-        for rule, (folder, old, new) in self.rules.items():
-            if key(name) == old and is_inside(key(media), folder):
-                self.changed[rule] += boxes
-                return new
-        return name
+        fitting = [
+            rule for rule, (folder, old, _) in self.rules.items() if key(name) == old and is_inside(key(media), folder)
+        ]
+        if not fitting:
+            return name
+        self.changed[fitting[0]] += boxes
+        self.overruled |= dict.fromkeys(fitting[1:], fitting[0])
+        return self.rules[fitting[0]][2]
 
     def relabel(self, labels: Labels) -> None:
         renamed = (box._replace(name=self(box.name, labels.media)) for box in labels.boxes)
         labels.boxes = [box for box in renamed if box.name]
 
     def findings(self) -> list[Finding]:
-        if unused := [rule.rstrip("=") for rule in self.rules if rule not in self.changed]:
-            raise RefusalError(
-                "layout", f"{unused[0]} in data.rename or data.drop fits no class. The classes are {sorted(self.seen)}."
-            )
+        if unused := next((rule for rule in self.rules if rule not in self.changed), None):
+            raise RefusalError("layout", f"{unused.rstrip('=')} in data.rename or data.drop {self._why_unused(unused)}")
         fates = {rule: f"became {new}" if new else "were dropped" for rule, (_, _, new) in self.rules.items()}
         return [
             Finding("class-changed", f"{self.changed[rule]} boxes of {rule.rpartition('=')[0]} {fate}.")
             for rule, fate in fates.items()
         ]
+
+    def _why_unused(self, rule: str) -> str:
+        if winner := self.overruled.get(rule):
+            return f"is never used, as {winner.rstrip('=')} takes that class. Keep one."
+        folder = self.rules[rule][0]
+        return f"fits no class{f' in a folder {folder}' if folder else ''}. The classes are {sorted(self.seen)}."
 
 
 def settle_classes(everything: Iterable[Labels], settings: DataSettings) -> tuple[tuple[str, ...], list[Finding]]:

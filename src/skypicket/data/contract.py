@@ -19,8 +19,9 @@ from skypicket.data.tree import Tree
 from skypicket.records import Record
 from skypicket.runtime.errors import SkypicketError
 
-EXPECTATIONS = "expectations.yaml"
+EXPECTATIONS = ("expectations.yaml", "expectations.yml")
 USER_TABLES = ("images", "boxes")
+MOST_NAMED = 3
 
 
 def check_contract(
@@ -31,39 +32,49 @@ def check_contract(
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     source, tables = context.data_sources.add_pandas("dataset"), _tables(dataset, usable, unusable)
-    suites = {
-        "found": _readable(usable + unusable, unusable, settings),
-        "images": list(_trainable(dataset)) if for_training and usable else [],
-        "boxes": [],
+    suites = {  # by table and folder
+        ("found", ""): _readable(usable + unusable, unusable, settings),
+        ("images", ""): list(_trainable(dataset)) if for_training and usable else [],
     }
-    for table, expectation in _users_own(tree):
-        suites[table].append(expectation)
+    for file, table, expectation in _users_own(tree):
+        suites.setdefault((table, tree.scope(file)), []).append(expectation)
     findings, results = [], []
-    for table, suite in suites.items():
-        batch = source.add_dataframe_asset(table).add_batch_definition_whole_dataframe("all")
-        outcome = batch.get_batch({"dataframe": tables[table]}).validate(gx.ExpectationSuite(table, suite))
+    for number, ((table, folder), suite) in enumerate(suites.items()):
+        rows = tables[table]
+        rows = rows[rows["path"].str.startswith(f"{_as_utf8(folder)}/")] if folder and len(rows) else rows
+        batch = source.add_dataframe_asset(str(number)).add_batch_definition_whole_dataframe("all")
+        outcome = batch.get_batch({"dataframe": rows}).validate(
+            gx.ExpectationSuite(table, suite), result_format="SUMMARY"
+        )
         for result in outcome.results:
             config = result.expectation_config
             on = {key: value for key, value in config.to_json_dict()["kwargs"].items() if key != "batch_id"}
             results.append({"table": table, "expectation": config.type, "on": on, "met": bool(result.success)})
             if not result.success:
-                seen = {
-                    key: result.result[key] for key in ("observed_value", "unexpected_count") if key in result.result
-                }
-                said = (
-                    ", ".join(f"{key} is {value}" for key, value in seen.items())
-                    or f"its columns are {[*tables[table]]}"
-                )
-                own = f"{config.type} with {on} is not met by `{table}`: {said}."
+                own = f"{config.type} with {on} is not met by `{table}`: {_what_was_seen(result.result, rows)}."
                 findings.append(Finding("contract", config.meta.get("cure", own), config.meta.get("file")))
     return sorted(findings, key=str), {"results": sorted(results, key=str)}
+
+
+def _what_was_seen(result: Record, rows: pd.DataFrame) -> str:
+    said = [f"{key} is {result[key]}" for key in ("observed_value", "unexpected_count") if result.get(key) is not None]
+    if missing := result.get("partial_missing_list"):
+        said.append(f"it lacks {missing}")
+    if "path" in rows and (indices := result.get("partial_unexpected_index_list")):
+        said.append(f"as in {', '.join(rows['path'][indices].unique()[:MOST_NAMED])}")
+    return ", ".join(said) or f"check the column's name and type, as its columns are {[*rows]}"
+
+
+def _as_utf8(path: str) -> str:
+    """All that pandas holds."""
+    return path.encode(errors="replace").decode()
 
 
 def _tables(dataset: Dataset, usable: int, unusable: int) -> dict[str, pd.DataFrame]:
     frames, trained = dataset.frames, dataset.classes_in("train")
     columns = ("split", "width", "height", "group", "brightness")
     images = pd.DataFrame({column: [getattr(frame, column) for frame in frames] for column in columns})
-    images["path"] = [frame.path.encode(errors="replace").decode() for frame in frames]  # pandas holds only UTF-8
+    images["path"] = [_as_utf8(frame.path) for frame in frames]
     images["boxes"] = np.array([len(frame.xyxy) for frame in frames], int)
     images["untrained_boxes"] = [sum(each not in trained for each in frame.class_ids) for frame in frames]
     for split in SPLITS:
@@ -104,18 +115,19 @@ def _trainable(dataset: Dataset) -> Iterator[expect.Expectation]:
         yield expect.ExpectColumnSumToBeBetween(column=f"{split}_boxes", min_value=1, meta={"cure": cure})
 
 
-def _users_own(tree: Tree) -> Iterator[tuple[str, expect.Expectation]]:
-    for file in (name for name in tree.files if name.rpartition("/")[2] == EXPECTATIONS):
+def _users_own(tree: Tree) -> Iterator[tuple[str, str, expect.Expectation]]:
+    for file in (name for name in tree.files if name.rpartition("/")[2].lower() in EXPECTATIONS):
         try:
             suites: Any = parse_yaml(tree.files[file], "It") or {}
             if not isinstance(suites, dict) or suites.keys() - {*USER_TABLES}:
                 raise ValueError("it should list expectations under `images` and `boxes`")
             for table, entries in suites.items():
-                for entry in entries:
-                    kwargs = {key: value for key, value in entry.items() if key != "type"}
+                for entry in entries or ():
+                    kwargs = {key: value for key, value in entry.items() if key not in ("type", "meta")}
                     if kwargs.keys() & {"row_condition", "condition_parser"}:  # pandas would evaluate it as code
                         raise ValueError("row_condition is not supported")
-                    yield table, ExpectationConfiguration(entry["type"], kwargs, meta={"file": file}).to_domain_obj()
+                    configuration = ExpectationConfiguration(entry["type"], kwargs, meta={"file": file})
+                    yield file, table, configuration.to_domain_obj()
         except (
             SkypicketError,
             gx.exceptions.GreatExpectationsError,

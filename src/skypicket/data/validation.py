@@ -107,6 +107,8 @@ def _validate(
     findings += [*unlabelled, *renaming, *(each for reading in readings for each in reading.findings)]
     kept = {frame.path for frame in arranged.frames}
     findings[:] = [each for each in findings if each.code != "no-label-file" or each.file in kept]
+    if not any(name.isdigit() for name in classes):
+        findings[:] = [each for each in findings if each.code != "no-class-names"]
     findings += doubts + arranged.findings
     dataset = Dataset(root, classes, arranged.frames, survey.synthetic, tags, media)
     from skypicket.data.contract import check_contract  # takes seconds to load, which a refusal need not wait for
