@@ -94,3 +94,9 @@ def test_a_non_breaking_space_is_named(tmp_path):
     (tmp_path / "params.yaml").write_text("profile:\u00a0default\ntrain:\n  seed: 3\n", encoding="utf-8")
     with pytest.raises(UsageError, match="non-breaking spaces"):
         read_params(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize("key", ["data.rename", "data.drop", "accept.targets", "ablation.predictions"])
+def test_a_list_that_is_given_twice_loses_nothing_unnoticed(key):
+    with pytest.raises(UsageError, match="Join the values with commas"):
+        with_overrides(Settings(), [f"{key}=a=b", f"{key}=c=d"])

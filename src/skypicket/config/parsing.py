@@ -45,6 +45,9 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+_GROWING_LISTS = {key for key, default in flatten(Settings().model_dump()).items() if default == []}
+
+
 def from_profile(name: str) -> Settings:
     if name not in PROFILES:
         raise UsageError(f"There is no profile {name!r}. {suggest(name, PROFILES)}")
@@ -81,7 +84,10 @@ def parse_overrides(overrides: Iterable[str], sections: tuple[str, ...] = ()) ->
             raise UsageError(f"--set {override}: this command reads only the {' and '.join(sections)} settings.")
         if key == "profile":
             raise UsageError(f"--set {override}: choose a profile with --profile.")
-        values |= flatten({key: parse_yaml(text, f"--set {override}")})
+        given = flatten({key: parse_yaml(text, f"--set {override}")})
+        if twice := [name for name in given.keys() & values if name in _GROWING_LISTS and given[name] != values[name]]:
+            raise UsageError(f"--set {twice[0]} is given twice, and one would be lost. Join the values with commas.")
+        values |= given
     return values
 
 
