@@ -239,6 +239,19 @@ def test_a_renaming_that_leaves_the_clips_no_drone_is_refused_before_training(sm
         choose_settings(root, None, None, ["data.rename=drone=target"])
 
 
+def test_settings_follow_the_files_of_a_moved_workspace(small_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for file in ("w/site.yaml", "w/start.pt", "site.yaml"):
+        layouts.put(tmp_path / file, "{}")
+    given = ["accept.policy=w/site.yaml", "train.weights=w/start.pt"]
+    prepare(tmp_path / "w", small_data, choose_settings(tmp_path / "w", small_data, None, given))
+    root = (tmp_path / "w").rename(tmp_path / "moved")
+    kept = choose_settings(root, None, None, [])
+    assert (root / kept.accept.policy, root / kept.train.weights) == (root / "site.yaml", root / "start.pt")
+    retyped = choose_settings(root, None, None, [f"accept.policy={kept.accept.policy}"])
+    assert retyped.accept.policy == str(tmp_path / "site.yaml")
+
+
 def test_a_study_between_two_runs_does_not_hide_that_the_registry_was_emptied(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)

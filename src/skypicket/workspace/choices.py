@@ -6,8 +6,8 @@ import unicodedata
 from pathlib import Path
 
 from skypicket.config.params_file import PARAMS, read_params
-from skypicket.config.parsing import from_profile, with_overrides, with_study, with_values
-from skypicket.config.settings import Settings
+from skypicket.config.parsing import from_profile, parse_overrides, with_overrides, with_study, with_values
+from skypicket.config.settings import BUDGETS, Settings
 from skypicket.models.names import check_names
 from skypicket.progress import say
 from skypicket.records import digest_of
@@ -77,6 +77,9 @@ def choose_settings(
         if kept:
             say(f"Settings restart from the {profile} profile. The workspace's git history has the earlier ones.")
     settings = with_overrides(with_study(settings, study) if study else settings, overrides)
+    given = parse_overrides(overrides)
+    if study and any(f"train.{name}" in given for name in BUDGETS):
+        say("A study's budget is ablation.steps or ablation.epochs. That of train is kept for runs.", "yellow")
     checked = {*kept.models, *kept.ablation.models} if kept else set()
     check_names({*settings.models, *settings.ablation.models} - checked)
-    return with_values(settings, anchored(settings, kept or Settings(), root), "--set")
+    return with_values(settings, anchored(settings, given, root), "--set")
