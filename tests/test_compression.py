@@ -178,9 +178,11 @@ def test_the_fastest_candidate_within_the_tolerance_ships(others, budget, chosen
 
 def test_nothing_ships_outside_the_budget_or_with_a_fault():
     with pytest.raises(
-        SkypicketError, match=r"best within it is baseline_fp32, at 10.00 ms.*fastest of all is distilled"
+        SkypicketError, match=r"best within the tolerance is baseline_fp32, at 10.00 ms.*fastest of all is distilled"
     ):
         decide(candidates(baseline_fp32=(10, 0.7), distilled_fp32=(6, 0.6)), 0.7, 0.01, 8)
+    with pytest.raises(SkypicketError, match=r"fastest is distilled_fp32, at 6.00 ms.*target was busy"):
+        decide(candidates(baseline_fp32=(10, 0.7), distilled_fp32=(6, 0.7)), 0.7, 0.01, 5)
     with pytest.raises(SkypicketError, match="it overflows"):
         decide(candidates(baseline_fp16=None), 0.7, 0.01, None)
 

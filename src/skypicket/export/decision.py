@@ -51,7 +51,12 @@ def _refusal(
         best = min(candidates, key=lambda each: each["frame_ms"])
         return f"{best['name']}, at {best['frame_ms']:.2f} ms and val mAP50 {best['val']['map50']:.3f}"
 
-    within = f" The best within it is {describe(accurate)}." if accurate else ""
+    if budget_ms and all(each["frame_ms"] > budget_ms for each in sound):
+        return (
+            f"No export meets the budget of {budget_ms:g} ms. The fastest is {describe(sound)}. "
+            "Run again if the target was busy, or raise target.latency_ms."
+        )
+    within = f" The best within the tolerance is {describe(accurate)}." if accurate else ""
     cure = (
         "Raise distill.share, export.tolerance or target.latency_ms." if budget_ms else "Add fp16 to export.precisions."
     )
