@@ -74,24 +74,29 @@ def test_finished_cells_are_kept_and_another_detector_joins_by_its_predictions(s
 
 
 def test_another_detectors_classes_are_renamed_as_the_datasets_are(tmp_path, capsys):
-    frame = make_frame([[0, 0, 10, 10], [20, 20, 30, 30]], [0, 1], (64, 64), "val", "dut/a.jpg")
+    paths = ["dut/a.jpg", "own/b.jpg"]
+    frames = [make_frame([[0, 0, 10, 10], [20, 20, 30, 30]], [0, 1], (64, 64), "val", path) for path in paths]
     results = [
-        {"image_id": 1, "category_id": index, "bbox": [20 * index, 20 * index, 10, 10], "score": 0.9}
+        {"image_id": path, "category_id": index, "bbox": [20 * index, 20 * index, 10, 10], "score": 0.9}
+        for path in paths
         for index in (0, 1)
     ]
     categories = [{"id": 0, "name": "UAV"}, {"id": 1, "name": "gull"}]
-    write_json(tmp_path / "index.json", {"images": [{"id": 1, "file_name": "a.jpg"}], "categories": categories})
+    images = [{"id": path, "file_name": path} for path in paths]
+    write_json(tmp_path / "index.json", {"images": images, "categories": categories})
     (tmp_path / "results.json").write_text(json.dumps(results))
     settings = AblationSettings(predictions=[f"x={tmp_path}/results.json"], annotations=f"{tmp_path}/index.json")
 
     def map50(*rename):
-        dataset = Dataset(tmp_path, ("drone", "bird"), [frame])
+        dataset = Dataset(tmp_path, ("drone", "bird"), frames)
         return score_external(settings, DataSettings(rename=list(rename)), dataset)["x"][0]["map50"]
 
     assert (map50("dut:UAV=drone", "gull=bird"), capsys.readouterr().err) == (1, "")
     assert (map50("UAV=drone"), "none for ['bird']" in capsys.readouterr().err) == (0.5, True)
     with pytest.raises(SkypicketError, match="none for"):
         map50()
+    with pytest.raises(SkypicketError, match="is any of"):
+        map50("dut:UAV=drone", "own:UAV=bird")
 
 
 def test_cells_get_steps_and_never_minutes():
