@@ -241,8 +241,9 @@ def test_a_renaming_that_leaves_the_clips_no_drone_is_refused_before_training(sm
 
 def test_settings_follow_the_files_of_a_moved_workspace(small_data, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for file in ("w/site.yaml", "w/start.pt", "site.yaml"):
+    for file in ("w/site.yaml", "far.pt", "site.yaml"):
         layouts.put(tmp_path / file, "{}")
+    (tmp_path / "w/start.pt").symlink_to(tmp_path / "far.pt")
     given = ["accept.policy=w/site.yaml", "train.weights=w/start.pt"]
     prepare(tmp_path / "w", small_data, choose_settings(tmp_path / "w", small_data, None, given))
     root = (tmp_path / "w").rename(tmp_path / "moved")

@@ -44,8 +44,9 @@ def anchored(settings: Settings, given: Collection[str], root: Path) -> dict[str
 
 
 def _stored(place: str | Path, root: Path) -> str:
-    """Relative for what lies in the workspace, so that it can be moved or copied."""
-    path = Path(place).expanduser().resolve()
+    """Relative for what lies in the workspace, so that it can be moved or copied. A link stays a link."""
+    path = Path(place).expanduser()
+    path = path.parent.resolve() / path.name if path.is_symlink() else path.resolve()
     return f"./{path.relative_to(root)}" if path.is_relative_to(root) else str(path)
 
 
@@ -57,7 +58,7 @@ def _pinned(weights: str, settings: Settings, root: Path) -> str:
     if not is_registered(weights):
         if (path := local_weights(weights)).resolve().is_relative_to(root / "out"):
             raise UsageError(f"train.weights: this run would replace {weights}. Give champion or models:/NAME/VERSION.")
-        return _stored(path, root) if path.resolve().is_relative_to(root) else str(path)
+        return _stored(path, root)
     from skypicket.release.connection import connect
     from skypicket.release.registry import Registry
     from skypicket.release.starting_weights import pinned_address
