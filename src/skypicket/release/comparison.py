@@ -30,13 +30,12 @@ def compare(
     if lost and not rules.allow_lost_classes:
         cure = "Give a different detector its own registry.name, or set allow_lost_classes in the policy."
         return Verdict("loses", f"It lacks the champion's classes {', '.join(lost)}. {cure}")
-    common = [name for name in champion.classes if name not in lost]
-    shared = dataset.with_classes(common)
+    shared = dataset.with_classes([name for name in champion.classes if name not in lost])
     seen = read_seen_images(champion.folder) | read_seen_images(challenger.folder)
     frames = shared.unseen("test", seen)
     if not any(len(frame.xyxy) for frame in frames):
         return Verdict("needs approval", "No test image has a class of both models and is new to both. Add some.")
-    if lacks_drones(common, shared, frames):
+    if lacks_drones(champion.classes, shared, frames):
         return Verdict("needs approval", NO_DRONES)
     before, after = (
         predict_and_match(Detector.from_bundle(bundle, SCORING_THRESHOLD), shared, frames, f"Scoring the {role}")
