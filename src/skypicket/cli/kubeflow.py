@@ -102,7 +102,7 @@ def run_local(
     """Run a compiled pipeline on this machine. `run-local retrain` suits cron."""
     from skypicket.cli.summary import print_promotion
     from skypicket.kubeflow.local_run import run_locally
-    from skypicket.kubeflow.source import data_path_in
+    from skypicket.kubeflow.source import data_path_in, is_plain
     from skypicket.release.location import absolute_uri, database_file, embedded_uri
 
     if Path(repo).exists():
@@ -112,7 +112,8 @@ def run_local(
     elif ":" not in repo:
         raise UsageError(f"{repo} does not exist, and is not an address.")
     uri = absolute_uri(tracking_uri or os.environ.get("MLFLOW_TRACKING_URI") or embedded_uri(Path()))
-    if (database := database_file(uri)) and database.is_relative_to(Path(repo, data_path_in(repo, data_path))):
+    database = database_file(uri)
+    if database and is_plain(repo) and database.is_relative_to(Path(repo, data_path_in(repo, data_path))):
         raise UsageError(f"{database} lies inside the data. Run from another folder, or give --tracking-uri.")
     summary = run_locally(
         pipeline, _parameters(pipeline, repo, name, data_path, rev, profile, overrides, uri, study), out

@@ -27,6 +27,7 @@ class Artifact(Protocol):
 
 
 def take_snapshot(run: str, out: Artifact) -> None:
+    exit_with_driver()
     fields = json.loads(run)
     with _reporting(fields):
         Source(**fields["source"]).fetch(fields["data_path"], Path(out.path))
