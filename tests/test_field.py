@@ -107,3 +107,9 @@ def test_the_summary_speaks_of_flights_only_if_there_were_any():
     assert describe_alerts(summarise([ClipOutcome("a", 3600, [0.5, 1.5, None])])) == (
         f"Flights that raised an alert: 2 of 3, and 1 within a second (median 1.00 s). {quiet}"
     )
+
+
+def test_clips_without_a_test_split_say_that_nothing_is_measured(bundle, tmp_path, capsys):
+    layouts.clip(tmp_path / "clips/val", [[("drone", BOX)]] * 3)
+    assert try_in_field(bundle, FieldSettings(clips=str(tmp_path / "clips")), DataSettings(), tmp_path) is None
+    assert "has no test clip" in " ".join(capsys.readouterr().err.split())

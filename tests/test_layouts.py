@@ -140,7 +140,7 @@ def test_sources_merge_with_classes_renamed_and_dropped(tmp_path):
     result = read(tmp_path, rename=["a:0=drone", "uav=drone"], drop=["kite", 1])
     assert (result.dataset.classes, sum(map(len, boxes(result)))) == (("drone",), 4)
     assert {"no-class-names", "class-case", "class-changed"} - set(codes(result)) == {"no-class-names"}
-    assert any("data.rename=a:0=drone" in each.message for each in read(tmp_path).findings)
+    assert "no-class-names" in codes(read(tmp_path, rename=["a:0=drone"]))
     assert "fits no class in a folder b" in read(tmp_path, rename=["b:0=drone"]).findings[-1].message
     assert "as uav=drone takes" in read(tmp_path, rename=["uav=drone"], drop=["UAV"]).findings[-1].message
 

@@ -49,7 +49,8 @@ def check_contract(
         for result in outcome.results:
             config = result.expectation_config
             on = {key: value for key, value in config.to_json_dict()["kwargs"].items() if key != "batch_id"}
-            results.append({"table": table, "expectation": config.type, "on": on, "met": bool(result.success)})
+            where = f"{table} in {_as_utf8(folder)}" if folder else table
+            results.append({"table": where, "expectation": config.type, "on": on, "met": bool(result.success)})
             if not result.success:
                 own = f"{config.type} with {on} is not met by `{table}`: {_what_was_seen(result.result, rows)}."
                 findings.append(Finding("contract", config.meta.get("cure", own), config.meta.get("file")))

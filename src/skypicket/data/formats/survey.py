@@ -72,10 +72,11 @@ class Survey:
                 self.labels += read_clip_text(self._tree, file, alike[0])
             else:
                 spare.append(file)
-        for scope, file in unnamed.items():
-            rule = f"{scope}:0=drone".removeprefix(":")
-            message = f"No data.yaml or classes.txt names its classes, so ids stand in. Name them: data.rename={rule}."
-            self.findings.append(Finding("no-class-names", message, file))
+        message = (
+            "No data.yaml or classes.txt names its classes, so ids stand in. "
+            "Name them: data.rename=0=drone, or FOLDER:0=drone for one source."
+        )
+        self.findings += [Finding("no-class-names", message, file) for file in unnamed.values()]
         return spare
 
     def _read_xml(self, file: str) -> None:
