@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skypicket.config.settings import AblationSettings, DataSettings
 from skypicket.data.classes import Renamer
-from skypicket.data.dataset import Dataset, Frame
+from skypicket.data.dataset import Dataset
 from skypicket.evaluation.coco import read_results
 from skypicket.evaluation.matching import match
 from skypicket.evaluation.metrics import best_threshold, score
@@ -26,7 +26,7 @@ def score_external(settings: AblationSettings, data: DataSettings, dataset: Data
         assert settings.annotations
         detections = read_results(file, Path(settings.annotations), frames)
         classes = tuple(_meaning(category, Renamer(data), dataset) for category in detections[0].classes)
-        _check_categories(name, classes, dataset, frames)
+        _check_categories(name, classes, dataset.labelled_in(frames))
         matches = match(frames, [replace(found, classes=classes) for found in detections], dataset.classes)
         threshold = best_threshold(matches)
         slices = score_slices(matches, dataset, frames, threshold)
@@ -43,8 +43,7 @@ def _meaning(category: str, rename: Renamer, dataset: Dataset) -> str:
     return meanings[0] if len(meanings) == 1 else category
 
 
-def _check_categories(name: str, categories: Sequence[str], dataset: Dataset, frames: Sequence[Frame]) -> None:
-    labelled = {dataset.classes[each] for frame in frames for each in frame.class_ids}
+def _check_categories(name: str, categories: Sequence[str], labelled: set[str]) -> None:
     if lacking := sorted(each for each in labelled if each.casefold() not in map(str.casefold, categories)):
         message = f"{name} has the categories {list(categories)}, and none for {lacking}"
         if len(lacking) == len(labelled):

@@ -48,12 +48,10 @@ def accept(
     from skypicket.acceptance.trial import stop_unless_passed, try_bundle
     from skypicket.api import open_model
     from skypicket.cli import summary
-    from skypicket.data.files import dataset_root
     from skypicket.data.for_scoring import read_for_scoring
     from skypicket.reports.acceptance_report import write_acceptance
     from skypicket.reports.bundle_report import report_on_bundle
 
-    dataset_root(data)  # a mistyped path is a usage error
     bundle = open_model(model, workspace)
     field_clips(settings.field, settings.data)  # fails now, not after the devices
     dataset, split = read_for_scoring(data, settings.data)

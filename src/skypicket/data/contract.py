@@ -72,12 +72,14 @@ def _as_utf8(path: str) -> str:
 
 
 def _tables(dataset: Dataset, usable: int, unusable: int) -> dict[str, pd.DataFrame]:
-    frames, trained = dataset.frames, dataset.classes_in("train")
+    frames, trained = dataset.frames, dataset.labelled_in(dataset.split("train"))
     columns = ("split", "width", "height", "group", "brightness")
     images = pd.DataFrame({column: [getattr(frame, column) for frame in frames] for column in columns})
     images["path"] = [_as_utf8(frame.path) for frame in frames]
     images["boxes"] = np.array([len(frame.xyxy) for frame in frames], int)
-    images["untrained_boxes"] = [sum(each not in trained for each in frame.class_ids) for frame in frames]
+    images["untrained_boxes"] = [
+        sum(dataset.classes[each] not in trained for each in frame.class_ids) for frame in frames
+    ]
     for split in SPLITS:
         images[f"{split}_boxes"] = images["boxes"] * (images["split"] == split)
     for column, values in dataset.tags.items():
@@ -107,8 +109,7 @@ def _readable(found: int, unusable: int, settings: DataSettings) -> list[expect.
 
 
 def _trainable(dataset: Dataset) -> Iterator[expect.Expectation]:
-    trained = dataset.classes_in("train")
-    untrained = sorted({dataset.classes[each] for frame in dataset.frames for each in {*frame.class_ids} - trained})
+    untrained = sorted(dataset.labelled_in(dataset.frames) - dataset.labelled_in(dataset.split("train")))
     cure = f"{untrained} have boxes in val or test but none in train. Add training images, or set data.drop."
     yield expect.ExpectColumnSumToBeBetween(column="untrained_boxes", max_value=0, meta={"cure": cure})
     for split in SPLITS:

@@ -55,8 +55,9 @@ class Dataset:
     def split(self, name: str) -> list[Frame]:
         return [frame for frame in self.frames if frame.split == name]
 
-    def classes_in(self, split: str) -> set[int]:
-        return {int(each) for frame in self.split(split) for each in frame.class_ids}
+    def labelled_in(self, frames: Sequence[Frame]) -> set[str]:
+        """The names of the classes that have a box in `frames`."""
+        return {self.classes[each] for frame in frames for each in frame.class_ids}
 
     def unseen(self, split: str, seen: Set[str]) -> list[Frame]:
         """`seen` holds the hashes of images that a model learned from. Another frame of their clips is no fairer."""

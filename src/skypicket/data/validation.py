@@ -143,10 +143,10 @@ def _without_false_background(items: list[Item], readings: list[Reading], findin
 
 def _with_advice(validation: Validation, purpose: Purpose) -> Validation:
     dataset, advice = validation.dataset, []
-    present = {split: dataset.classes_in(split) for split in SPLITS}
-    for class_id in sorted(present["train"]):
-        if lacking := [split for split in SPLITS if class_id not in present[split]]:
-            message = f"{dataset.classes[class_id]} has no boxes in {' or '.join(lacking)}, and is not scored there."
+    present = {split: dataset.labelled_in(dataset.split(split)) for split in SPLITS}
+    for name in sorted(present["train"], key=dataset.classes.index):
+        if lacking := [split for split in SPLITS if name not in present[split]]:
+            message = f"{name} has no boxes in {' or '.join(lacking)}, and is not scored there."
             advice.append(Finding("rare-class", f"{message} Add images of it from other clips."))
     size = purpose.image_size or max(plan_geometry(dataset.split("train"), TrainSettings()).input_hw)
     drift = measure_drift(purpose.champion_profile, profile_of(dataset)) if purpose.champion_profile else []

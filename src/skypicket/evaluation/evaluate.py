@@ -67,5 +67,4 @@ def scorable(dataset: Dataset, split: str, classes: Sequence[str], seen: set[str
 def lacks_drones(classes: Sequence[str], dataset: Dataset, frames: Sequence[Frame]) -> bool:
     """Whether a model of these classes finds drones, and yet the frames would not test that."""
     drones = {classes[index].casefold() for index in drone_classes(classes)}
-    labelled = {dataset.classes[each].casefold() for frame in frames for each in frame.class_ids}
-    return bool(drones) and not drones & labelled
+    return bool(drones) and drones.isdisjoint(map(str.casefold, dataset.labelled_in(frames)))

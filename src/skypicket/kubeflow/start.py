@@ -51,6 +51,7 @@ def _resolve(pipeline: str, parameters: Parameters, tracker: Tracker, job_tag: s
     hashes |= {key: source.hash_of(own) for step in PLACES for key, own in places_in_repository(settings, step).items()}
     if settings.accept.policy.startswith("/") or settings.accept.policy in BUILT_IN:
         hashes["accept.policy"] = digest_of(read_policy(settings.accept.policy).model_dump())
+    # The policy is known by its content, above.
     outside = [listing(place) for place in places_outside(settings) if place != settings.accept.policy]
     attempt = digest_of([hashes, outside, settings.model_dump(), code_hash()])
     place = f"{path} of {source}" if source.commit else Path(source.repo, path)
